@@ -1,0 +1,1 @@
+"""A batch scheduler run from git."""

@@ -1,0 +1,80 @@
+"""Printing. Data goes to stdout and the rest to stderr; users' text is never read as markup."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from datetime import date, datetime
+
+import typer
+
+from reconciler.timing.clock import iso
+
+COLOURS = {
+    **dict.fromkeys(("succeeded", "submitted", "applied", "passed", "added"), "green"),
+    **dict.fromkeys(("failed", "lost", "missed", "unmet", "rejected", "removed", "error"), "red"),
+    **dict.fromkeys(("warning", "held", "suspended", "cancelled", "delayed", "late", "moved"), "yellow"),
+    **dict.fromkeys(("running", "pending", "queued"), "cyan"),
+}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return iso(value)
+    if isinstance(value, date):
+        return value.isoformat()
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def print_json(data: object) -> None:
+    """Print dicts, lists, dataclasses, dates and instants."""
+    print(json.dumps(data, default=_plain, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters made visible, so that it cannot steer a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def paint(word: str) -> str:
+    """Colour a status. `typer.echo` drops the colour when it is not writing to a terminal."""
+    colour = COLOURS.get(word.strip())
+    return typer.style(word, fg=colour) if colour else word
+
+
+def say(message: str) -> None:
+    typer.echo(printable(message), err=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns that are never cut short. A column with nothing in it is left out."""
+    from rich.cells import cell_len
+
+    cells = [
+        ["" if cell is None else printable(str(cell)).replace("\n", " ") for cell in row] for row in rows
+    ]
+    shown = [column for column in range(len(header)) if any(row[column] for row in cells)]
+    widths = {column: max(cell_len(row[column]) for row in [header, *cells]) for column in shown}
+
+    def line(row: Sequence[str]) -> str:
+        return "  ".join(paint(row[n]) + " " * (widths[n] - cell_len(row[n])) for n in shown).rstrip()
+
+    if cells:
+        typer.echo("\n".join([typer.style(line(header), bold=True), *map(line, cells)]))
+
+
+@contextmanager
+def working(message: str) -> Iterator[None]:
+    """Show a spinner on a terminal while the block runs."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status(Text(message)):
+        yield

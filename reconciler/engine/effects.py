@@ -1,0 +1,64 @@
+"""What the engine asks of the world. Each effect follows a commit, and is safe to repeat."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from reconciler.spec.base import Secret
+from reconciler.spec.sensors import Source
+
+Phase = Literal["guard", "command", "verify"]
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """Start one process, at most once however often it is asked for."""
+
+    id: str
+    """`RUN.N`: the nth process of that run."""
+    run: int
+    job: str
+    phase: Phase
+    argv: tuple[str, ...]
+    env: dict[str, str]
+    secrets: dict[str, Secret]
+    """Further variables, read where the process starts."""
+    directory: str | None
+    """Relative to the definitions directory, or on an agent to where that was started."""
+    user: str | None
+    agent: str | None
+    timeout: float | None
+    grace: float
+
+
+@dataclass(frozen=True, slots=True)
+class Kill:
+    """End a process's whole group: TERM, then KILL after its grace."""
+
+    id: str
+    agent: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """Watch a file, log, mail, queue or journal source. Asking again with the same source changes nothing."""
+
+    id: str
+    """`sensor/NAME`, or `run/ID` for an event job."""
+    source: Source
+    agent: str | None
+    since: datetime
+    """When the watch was first wanted."""
+    once: bool
+    """An event job: only the first hit counts, so nothing more may be taken from the source."""
+
+
+@dataclass(frozen=True, slots=True)
+class Unwatch:
+    """Stop a watch and forget its position."""
+
+    id: str
+    agent: str | None
+
+
+Effect = Launch | Kill | Watch | Unwatch

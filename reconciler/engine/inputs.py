@@ -1,0 +1,80 @@
+"""What the world tells the engine. Each input carries the time at which it happened."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from reconciler.engine.commands import Command
+from reconciler.spec.catalog import Catalog
+
+
+@dataclass(frozen=True, slots=True)
+class Began:
+    """An agent has started the process of a launch."""
+
+    at: datetime
+    id: str
+    agent: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    """The process of a launch is over. With no `code` and no `error`, its fate cannot be known."""
+
+    at: datetime
+    id: str
+    code: int | None
+    """The exit code; 128 plus the number for a signal."""
+    timed_out: bool = False
+    error: str | None = None
+    """Why the process could not be started."""
+    output: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A watch has seen what it looks for."""
+
+    at: datetime
+    watch: str
+    info: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """A watch cannot read its source, or with no `error` is watching again after a break."""
+
+    at: datetime
+    watch: str
+    error: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Revise:
+    """Apply a revision. `replan` regenerates every future order, changed or not."""
+
+    at: datetime
+    catalog: Catalog
+    revision: int
+    replan: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reject:
+    """A revision could not be applied."""
+
+    at: datetime
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """An operator's command. The answer comes back under `id`."""
+
+    at: datetime
+    command: Command
+    who: str = ""
+    reason: str = ""
+    id: int = 0
+
+
+Input = Began | Ended | Hit | Health | Revise | Reject | Request

@@ -1,0 +1,1 @@
+"""The running scheduler: it feeds the engine, commits what changed, then acts."""

@@ -1,0 +1,139 @@
+"""A whole, checked set of definitions: what one revision says should run."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import TypeVar
+
+from reconciler.spec.base import Document
+from reconciler.spec.calendars import Calendar
+from reconciler.spec.jobs import Job, Stream, Target, Work
+from reconciler.spec.scenarios import Scenario
+from reconciler.spec.schedules import Schedule
+from reconciler.spec.sensors import Sensor
+from reconciler.spec.settings import Agent, Pool, Settings
+
+D = TypeVar("D", bound=Document)
+KINDS: dict[str, type[Document]] = {
+    model.__name__: model
+    for model in (Settings, Calendar, Schedule, Job, Stream, Sensor, Pool, Agent, Scenario)
+}
+SETTINGS_NAME = "settings"
+
+
+@dataclass(frozen=True)
+class Definition:
+    """One document, after `extends`, and where it was written (relative to the definitions directory)."""
+
+    kind: str
+    name: str
+    spec: Document
+    file: str = ""
+    line: int = 0
+
+    @classmethod
+    def from_body(cls, kind: str, name: str, body: str, file: str = "", line: int = 0) -> "Definition":
+        return cls(kind, name, KINDS[kind].model_validate(json.loads(body)), file, line)
+
+    @cached_property
+    def body(self) -> str:
+        """Canonical JSON: two ways of writing one definition have the same body."""
+        return json.dumps(self.spec.written(), sort_keys=True, ensure_ascii=False, separators=(",", ":"))
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.blake2b(f"{self.kind}{self.body}".encode(), digest_size=12).hexdigest()
+
+    @cached_property
+    def schedule(self) -> Schedule | None:
+        """The schedule that this document is, or that its own `when` makes."""
+        spec = self.spec
+        if not (isinstance(spec, Target) and spec.when):
+            return spec if isinstance(spec, Schedule) else None
+        shared = {key: getattr(spec, key) for key in ("name", "when", "draft", "catch_up", "catch_up_within")}
+        return _blank_schedule().model_copy(update={**shared, "run": (spec.name,)})
+
+
+@cache
+def _blank_schedule() -> Schedule:
+    """Copying this is several times cheaper than constructing a schedule for each job."""
+    return Schedule.model_construct()
+
+
+class Catalog:
+    """Definitions by kind and name. `files` holds the text of the files that they name, by relative path."""
+
+    def __init__(
+        self, definitions: Iterable[Definition] = (), files: Mapping[str, str] | None = None
+    ) -> None:
+        self.definitions = {(each.kind, each.name): each for each in definitions}
+        self.files = dict(files or {})
+
+    def of(self, model: type[D]) -> dict[str, D]:
+        return {
+            name: each.spec for (_, name), each in self.definitions.items() if isinstance(each.spec, model)
+        }
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.of(Settings).get(SETTINGS_NAME) or Settings()
+
+    @cached_property
+    def calendars(self) -> dict[str, Calendar]:
+        return self.of(Calendar)
+
+    @cached_property
+    def targets(self) -> dict[str, Target]:
+        """Top-level jobs and streams, which share one set of names."""
+        return self.of(Target)
+
+    @cached_property
+    def streams(self) -> dict[str, Stream]:
+        return self.of(Stream)
+
+    @cached_property
+    def sensors(self) -> dict[str, Sensor]:
+        return self.of(Sensor)
+
+    @cached_property
+    def pools(self) -> dict[str, Pool]:
+        return self.of(Pool)
+
+    @cached_property
+    def agents(self) -> dict[str, Agent]:
+        return self.of(Agent)
+
+    @cached_property
+    def scenarios(self) -> dict[str, Scenario]:
+        return self.of(Scenario)
+
+    @cached_property
+    def schedules(self) -> dict[str, Schedule]:
+        """Every schedule, drafts and those that jobs and streams carry included."""
+        return {each.name: each.schedule for each in self.definitions.values() if each.schedule}
+
+    @cached_property
+    def schedules_of(self) -> dict[str, list[Schedule]]:
+        """By target, its schedules in order of name. A target without any is absent."""
+        found: dict[str, list[Schedule]] = {}
+        for _, schedule in sorted(self.schedules.items()):
+            for target in schedule.run:
+                found.setdefault(target, []).append(schedule)
+        return found
+
+    @cached_property
+    def work(self) -> dict[str, Work]:
+        """Everything that has runs: the targets, and each stream's jobs as `stream.job`."""
+        steps = {
+            f"{name}.{step}": stream.step(step)
+            for name, stream in self.streams.items()
+            for step in stream.jobs
+        }
+        return {**self.targets, **steps}
+
+    def definition_of(self, job: str) -> Definition:
+        """The document that defines a job, a stream or a `stream.job`."""
+        name = job.partition(".")[0]
+        return self.definitions.get(("Job", name)) or self.definitions["Stream", name]

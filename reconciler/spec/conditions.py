@@ -1,0 +1,243 @@
+"""The condition language: its grammar, and what a term means inside and outside a stream."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Annotated, Literal, NoReturn
+from urllib.parse import unquote
+
+from reconciler.errors import did_you_mean
+from reconciler.spec.status import LETTERS, MATCHES, NOT_DUE
+from reconciler.spec.values import AS_TEXT, TEXT, ExitCodes, parse_codes, parse_name, reads
+
+MAX_LENGTH = 100_000
+MAX_DEPTH = 50
+PREFIXES = ("event", "global", "user", "job", "fileexist", "rc")
+TERM = re.compile(
+    r"(?P<name>[^:@\[\]]+)(?:@(?P<system>[^:@\[\]]+))?(?:\[(?P<early>[^\]]*)\])?"
+    r"(?::(?P<status>[^:@\[\]]+))?(?:\[(?P<day>[^\]]*)\])?"
+)
+Day = int | Literal["prev"]
+
+
+class ConditionError(ValueError):
+    """A fault at `offset` characters into the condition."""
+
+    def __init__(self, message: str, offset: int) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+class About(Enum):
+    STATUS = "status"
+    EVENT = "event"
+    FILE = "file"
+    CODE = "code"
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """What a term asks about, wherever it was written.
+
+    The key of a status is the job's name in history: `x`, `stream.x`, `user:x` or `x@system`. That of
+    an event is `event:x`, `global:x` or `stream:s.x`. `local` means "of this stream run".
+    """
+
+    about: About
+    key: str
+    day: Day | None = None
+    local: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    prefix: str
+    name: str
+    system: str | None = None
+    status: str | None = None
+    day: Day | None = None
+    """Days before the business date, or "prev"; None for a term that is not a dated test."""
+    codes: ExitCodes | None = None
+    negated: bool = False
+    offset: int = field(default=0, compare=False)
+
+    def subject(self, stream: str | None) -> Subject:
+        """What this term means in a job of `stream`, or at top level for None."""
+        if self.prefix == "rc":
+            return Subject(About.CODE, self.name)
+        if self.prefix == "fileexist":
+            return Subject(About.FILE, unquote(self.name))
+        if self.prefix in ("event", "global"):
+            return Subject(About.EVENT, f"{self.prefix}:{self.name}", self.day)
+        day = 0 if self.day is None and (self.prefix == "job" or self.status == NOT_DUE) else self.day
+        if self.prefix or self.system:
+            user = "user:" if self.prefix == "user" else ""
+            return Subject(About.STATUS, user + self.name + (f"@{self.system}" if self.system else ""), day)
+        sibling = stream is not None and "." not in self.name
+        name = f"{stream}.{self.name}" if sibling else self.name
+        if self.status is None and "." in name:
+            return Subject(About.EVENT, f"stream:{name}", day, sibling and day is None)
+        return Subject(About.STATUS, name, day, sibling and day is None)
+
+    def __str__(self) -> str:
+        days = {None: "", 0: "[today]", 1: "[yesterday]", "prev": "[prev]"}
+        return "".join(
+            (
+                "not " if self.negated else "",
+                f"{self.prefix}:" if self.prefix else "",
+                self.name,
+                f"@{self.system}" if self.system else "",
+                f":{self.status}" if self.status else "",
+                days.get(self.day, f"[today-{self.day}]"),
+            )
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    parts: tuple["Expression", ...]
+
+    def __str__(self) -> str:
+        return " and ".join(f"({part})" if isinstance(part, AnyOf) else str(part) for part in self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    parts: tuple["Expression", ...]
+
+    def __str__(self) -> str:
+        return " or ".join(map(str, self.parts))
+
+
+Expression = Term | AllOf | AnyOf
+"""A condition with each `not` pushed down to its terms."""
+
+
+def terms(expression: Expression) -> Iterator[Term]:
+    if isinstance(expression, Term):
+        yield expression
+    else:
+        for part in expression.parts:
+            yield from terms(part)
+
+
+def event_key(name: str, stream: str | None) -> str:
+    """The key of the event that `create`, `delete` or `emit` calls `name`."""
+    if ":" in name:
+        return name
+    if "." in name:
+        return f"stream:{name}"
+    return f"stream:{stream}.{name}" if stream else f"event:{name}"
+
+
+def parse_event(text: str) -> str:
+    prefix, colon, name = text.rpartition(":")
+    if colon and prefix.lower() not in ("event", "global"):
+        raise ValueError(f"'{text}' is not an event: write x, stream.x, event:x or global:x")
+    for part in [name] if colon else name.split(".", 1):
+        parse_name(part)
+    return prefix.lower() + colon + name
+
+
+def parse_condition(text: str) -> Expression:
+    if len(text) > MAX_LENGTH:
+        raise ConditionError(f"the condition is longer than the limit of {MAX_LENGTH:,} characters", 0)
+    parser = _Parser(text)
+    expression = parser.joined("or", negated=False, depth=0)
+    if parser.word:
+        parser.fail("this ')' closes nothing" if parser.word == ")" else "expected 'and' or 'or' before {}")
+    return expression
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        found = re.finditer(r"[()]|(?:\[[^\]()]{0,20}\]|[^\s()])+", text)
+        self.tokens = [("", len(text)), *reversed([(match[0], match.start()) for match in found])]
+
+    @property
+    def word(self) -> str:
+        return self.tokens[-1][0].lower()
+
+    def take(self, word: str) -> bool:
+        return self.word == word and bool(self.tokens.pop())
+
+    def fail(self, message: str) -> NoReturn:
+        token, offset = self.tokens[-1]
+        raise ConditionError(message.format(f"'{token}'" if token else "the end of the condition"), offset)
+
+    def joined(self, word: str, negated: bool, depth: int) -> Expression:
+        join = AnyOf if (word == "or") != negated else AllOf
+        parts: list[Expression] = []
+        while not parts or self.take(word):
+            part = self.joined("and", negated, depth) if word == "or" else self.operand(negated, depth)
+            parts.extend(part.parts if isinstance(part, AllOf | AnyOf) and type(part) is join else [part])
+        return parts[0] if len(parts) == 1 else join(tuple(parts))
+
+    def operand(self, negated: bool, depth: int) -> Expression:
+        while self.take("not"):
+            negated = not negated
+        if depth > MAX_DEPTH:
+            self.fail(f"parentheses are nested deeper than the limit of {MAX_DEPTH}")
+        if self.take("("):
+            inner = self.joined("or", negated, depth + 1)
+            if not self.take(")"):
+                self.fail("expected 'and', 'or' or ')' before {}")
+            return inner
+        if self.word in ("", ")", "and", "or"):
+            self.fail("expected a term before {}")
+        token, offset = self.tokens.pop()
+        try:
+            return _term(token, negated, offset)
+        except ValueError as error:
+            raise ConditionError(str(error), offset) from None
+
+
+def _term(token: str, negated: bool, offset: int) -> Term:
+    head, colon, rest = token.partition(":")
+    prefix = head.lower() if colon and head.lower() in PREFIXES else ""
+    if prefix == "rc":
+        codes = parse_codes(rest)
+        return Term(prefix, str(codes), codes=codes, negated=negated, offset=offset)
+    if prefix == "fileexist" and rest:
+        return Term(prefix, rest, negated=negated, offset=offset)
+    match = TERM.fullmatch(rest if prefix else token)
+    if not match or (match["early"] is not None and match["day"] is not None):
+        raise ValueError(f"'{token}' is not a term: write NAME, NAME:STATUS, event:NAME or NAME[today]")
+    for part in [match["name"]] if prefix else match["name"].split(".", 1):
+        parse_name(part)
+    if prefix in ("event", "global") and (match["status"] or match["system"]):
+        raise ValueError(f"'{token}' is an event, which has no status and no system")
+    day = match["early"] if match["day"] is None else match["day"]
+    return Term(
+        prefix,
+        match["name"],
+        system=match["system"] and parse_name(match["system"]),
+        status=match["status"] and _status(match["status"]),
+        day=None if day is None else _day(day),
+        negated=negated,
+        offset=offset,
+    )
+
+
+def _status(text: str) -> str:
+    word = LETTERS.get(text.lower(), text.lower())
+    if word not in MATCHES:
+        hint = did_you_mean(text, MATCHES) or f"; use one of {', '.join(MATCHES)}"
+        raise ValueError(f"'{text}' is not a status{hint}")
+    return word
+
+
+def _day(text: str) -> Day:
+    word = text.lower().replace(" ", "")
+    if word == "prev":
+        return "prev"
+    if word == "yesterday":
+        return 1
+    if match := re.fullmatch(r"today(?:-(\d{1,4}))?", word):
+        return int(match[1] or 0)
+    raise ValueError(f"'[{text}]' is not a date: write [today], [yesterday], [today-3] or [prev]")
+
+
+Condition = Annotated[Expression, reads(parse_condition), AS_TEXT, TEXT]
+EventName = Annotated[str, reads(parse_event), TEXT]

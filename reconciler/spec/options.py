@@ -1,0 +1,93 @@
+"""The small mappings inside a job or stream: retry, guard, monitor and the like."""
+
+from datetime import timedelta
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reconciler.spec.base import Model, Secret
+from reconciler.spec.conditions import Condition, EventName
+from reconciler.spec.values import ANY_CASE, DAY, Clock, Codes, Duration, Interval, Many
+
+CommandLine = str | tuple[str, ...]
+Topic = Literal[
+    "succeeded", "warning", "failed", "cancelled", "lost", "omitted", "off_day", "skipped", "held", "unmet",
+    "missed", "late", "overrun", "underrun", "rejected", "sensor_failing",
+]  # fmt: skip
+BAD_NEWS: tuple[Topic, ...] = (
+    "failed", "cancelled", "lost", "unmet", "missed", "late", "overrun", "underrun", "rejected",
+    "sensor_failing",
+)  # fmt: skip
+
+
+class Retry(Model):
+    """Further attempts within one run."""
+
+    times: int = Field(1, ge=0, le=10_000, description="How many attempts may follow the first.")
+    delay: Duration = Field(timedelta(), description="The wait before the first retry.")
+    backoff: float = Field(1, ge=1, le=100, description="Each further wait is this many times the last.")
+    codes: Codes | None = Field(None, description="Retry only on these exit codes; default any failure.")
+
+
+class Guard(Model):
+    """A command that must exit 0 before the run joins the queue."""
+
+    command: CommandLine = Field(description="Text for the shell, or a list that is run without one.")
+    else_: Annotated[Literal["skip", "delay"], ANY_CASE] = Field(
+        "skip", alias="else", description="When it says no: skip the run, or ask again later."
+    )
+    retry_in: Interval = Field(timedelta(minutes=5), description="With delay, the wait before asking again.")
+    give_up: Duration | None = Field(None, description="With delay, the run fails after this long.")
+
+
+class Monitor(Model):
+    """Expectations that raise late, overrun or underrun."""
+
+    start_by: Clock | None = Field(None, description="Late unless started by this time of the business date.")
+    end_by: Clock | None = Field(None, description="Late unless ended by this time of the business date.")
+    max: Interval | None = Field(None, description="A run that lasts longer is an overrun.")
+    min: Interval | None = Field(None, description="A run that succeeds sooner is an underrun.")
+
+
+class Notify(Model):
+    """Who is told, and of what."""
+
+    on: Many[Annotated[Topic, ANY_CASE]] = Field(BAD_NEWS, description="The news to send; default bad news.")
+    url: Secret | str | None = Field(None, description="An Apprise URL.")
+    command: CommandLine | None = Field(None, description="A command, told through RECONCILER_* variables.")
+
+    @model_validator(mode="after")
+    def _one_receiver(self) -> Self:
+        self._exactly_one("url", "command")
+        return self
+
+
+class Window(Model):
+    """When, and how often a day, a job may react."""
+
+    begin: Clock = Field(0, description="When it opens.")
+    end: Clock = Field(DAY, description="When it closes. At or before `begin`, it lies in the next day.")
+    limit: int | None = Field(None, ge=1, description="The most reactions in one opening.")
+
+
+class Out(Model):
+    """Events to create or delete when a job ends."""
+
+    if_: Condition | None = Field(None, alias="if", description="When this rule fires; default on success.")
+    create: Many[EventName] = Field((), description="Events to raise: x, stream.x, event:x or global:x.")
+    delete: Many[EventName] = Field((), description="Events to take away.")
+
+
+class Cycle(Model):
+    """Several passes within one run."""
+
+    every: Interval | None = Field(None, description="From the start of one pass to the start of the next.")
+    pause: Interval | None = Field(None, description="From the end of one pass to the start of the next.")
+    begin: Clock | None = Field(None, description="No pass begins before this time of the business date.")
+    end: Clock | None = Field(None, description="Nor at or after this one; default the end of the period.")
+    limit: int | None = Field(None, ge=1, description="The most passes. Alone, it lifts the default `end`.")
+
+    @model_validator(mode="after")
+    def _one_rhythm(self) -> Self:
+        self._exactly_one("every", "pause")
+        return self

@@ -1,0 +1,36 @@
+"""The documents that describe the installation: Settings, pools and agents."""
+
+from datetime import timedelta
+
+from pydantic import Field
+
+from reconciler.spec.base import Document, Named
+from reconciler.spec.options import Notify
+from reconciler.spec.values import Clock, Interval, Many, Name, Zone
+
+
+class Settings(Document):
+    """What applies to the whole scheduler. There is at most one."""
+
+    system: Name = Field("main", description="This scheduler's name, where several share a database.")
+    timezone: Zone = Field("UTC", description="The zone of the period, and the default for schedules.")
+    period_begin: Clock = Field(0, description="When the business day turns.")
+    plan_days: int = Field(7, ge=0, le=400, description="Orders are planned for today and this many days.")
+    submit_days: int = Field(3, ge=0, le=400, description="Orders are submitted for today and this many.")
+    max_running: int = Field(16, ge=1, description="How many local jobs may run at once.")
+    keep_history: Interval = Field(timedelta(days=90), description="How long runs and their logs are kept.")
+    ignore: Many[str] = Field((), description="Globs for YAML files in the tree that are not definitions.")
+    notify: Many[Notify] = Field((), description="Who is told of every job, and of the scheduler itself.")
+
+
+class Pool(Named):
+    """Slots that jobs share."""
+
+    slots: int = Field(ge=1, description="How many there are. A job that takes them all holds it alone.")
+
+
+class Agent(Named):
+    """Another host that runs jobs and sensors."""
+
+    groups: Many[Name] = Field((), description="The groups whose jobs it also takes.")
+    slots: int = Field(8, ge=1, description="How many jobs it runs at once.")

@@ -1,0 +1,63 @@
+"""Clock times as instants, and the period (the business day) that an instant lies in."""
+
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from reconciler.spec.settings import Settings
+from reconciler.spec.values import DAY
+
+ONE_DAY = timedelta(days=1)
+
+
+def localize(moment: datetime, zone: str) -> datetime:
+    """`moment` in UTC, reading a naive one as a clock time in `zone`.
+
+    A clock time that occurs twice is the first; one that does not exist is the end of the gap.
+    """
+    if moment.tzinfo:
+        return moment.astimezone(UTC)
+    tz = ZoneInfo(zone)
+    late = moment.replace(tzinfo=tz).astimezone(UTC)
+    early = moment.replace(tzinfo=tz, fold=1).astimezone(UTC)
+    # Only in a gap does the second reading come first. The clocks changed somewhere between the two.
+    offset = late.astimezone(tz).utcoffset()
+    while (seconds := int((late - early).total_seconds())) > 1:
+        middle = early + timedelta(seconds=seconds // 2)
+        early, late = (early, middle) if middle.astimezone(tz).utcoffset() == offset else (middle, late)
+    return late
+
+
+@lru_cache(maxsize=4096)
+def instant(day: date, clock: int, zone: str) -> datetime:
+    """The instant, in UTC, at which the clocks of `zone` show `clock` seconds past the midnight of `day`."""
+    return localize(datetime(day.year, day.month, day.day) + timedelta(seconds=clock), zone)
+
+
+def span(day: date, begin: int, end: int, zone: str) -> tuple[datetime, datetime]:
+    """From `begin` to `end` of `day`; an `end` at or before `begin` lies in the next day."""
+    while end <= begin:
+        end += DAY
+    return instant(day, begin, zone), instant(day, end, zone)
+
+
+def period_start(day: date, settings: Settings) -> datetime:
+    return instant(day, settings.period_begin, settings.timezone)
+
+
+def period_of(moment: datetime, settings: Settings) -> date:
+    day = moment.astimezone(ZoneInfo(settings.timezone)).date() + ONE_DAY
+    while period_start(day, settings) > moment:
+        day -= ONE_DAY
+    return day
+
+
+def iso(moment: datetime) -> str:
+    """An instant as all JSON shows it: UTC, with a fraction only where there is one."""
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def local(moment: datetime, zone: str) -> str:
+    """An instant as people read it, with seconds only where there are some."""
+    shown = moment.astimezone(ZoneInfo(zone))
+    return shown.strftime("%Y-%m-%d %H:%M:%S" if shown.second else "%Y-%m-%d %H:%M")
