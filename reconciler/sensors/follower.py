@@ -1,0 +1,108 @@
+"""One watch's reader over time: made when needed, replaced after an error, and paced."""
+
+import importlib
+import logging
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from reconciler.engine.inputs import Hit
+from reconciler.errors import ReconcilerError
+from reconciler.sensors.reader import Interest, Position, Reader, Task, clean
+
+log = logging.getLogger(__name__)
+READERS = {
+    "file": "FileReader",
+    "log": "LogReader",
+    "mail": "MailReader",
+    "queue": "QueueReader",
+    "journal": "JournalReader",
+}
+HITS_PER_LOOK = 200
+RESCAN, SLOWEST_RESCAN = 5.0, 60.0
+RESCAN_SHARE = 0.005
+"""Of one core, for the routine rescans of all watches together."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    again: float | None
+    """Seconds until the next look; None when there is nothing more to look for."""
+    hits: list[Hit] = field(default_factory=list)
+    positions: dict[str, str | None] = field(default_factory=dict)
+    interest: Interest | None = None
+    error: str | None = None
+
+
+class Follower:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self._reader: Reader | None = None
+        self._failures = 0
+
+    def advance(self, stored: Mapping[str, str], watches: int) -> Outcome:
+        """Look once more. All earlier outcomes are in the store, and `stored` is the position there."""
+        began = time.thread_time()
+
+        def rescan() -> float:
+            return min(max(RESCAN, (time.thread_time() - began) * watches / RESCAN_SHARE), SLOWEST_RESCAN)
+
+        if self._reader:
+            # A link that was dropped while idle is no failure, unless it cannot be made again.
+            with suppress(Exception):
+                self._reader.stored()
+                return self._look(self._reader, rescan)
+            self.close(acknowledge=False)
+        longest = Reader.longest_retry
+        try:
+            kind = self._kind()
+            longest = kind.longest_retry
+            self._reader = kind(self.task, Position(stored))
+            return self._look(self._reader, rescan)
+        except Exception as error:
+            self.close(acknowledge=False)
+            self._failures += 1
+            again = min(2.0 ** min(self._failures - 2, 10), max(longest, rescan()))
+            return Outcome(again, error=_describe(error))
+
+    def close(self, acknowledge: bool) -> None:
+        reader, self._reader = self._reader, None
+        if reader:
+            with suppress(Exception):
+                if acknowledge:
+                    reader.stored()
+            with suppress(Exception):
+                reader.close()
+
+    def _kind(self) -> type[Reader]:
+        for name, reader in READERS.items():
+            if getattr(self.task.watch.source, name):
+                kind: type[Reader] = getattr(importlib.import_module(f"{__package__}.{name}"), reader)
+                return kind
+        raise ReconcilerError(f"only these sources are watched here: {', '.join(READERS)}")
+
+    def _look(self, reader: Reader, rescan: Callable[[], float]) -> Outcome:
+        watch = self.task.watch
+        if reader.position.get("done"):
+            self.close(acknowledge=False)
+            return Outcome(None)
+        look = reader.look(1 if watch.once else HITS_PER_LOOK)
+        now = datetime.now(UTC)
+        hits = [Hit(now, watch.id, {key: clean(value) for key, value in info.items()}) for info in look.hits]
+        again = rescan() if look.again is None else min(look.again, rescan())
+        if hits and watch.once:
+            reader.position.set("done", True)
+            again = 0
+        self._failures = 0
+        return Outcome(again, hits, reader.position.take_changes(), look.interest)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, ReconcilerError):
+        return clean(str(error))
+    if isinstance(error, OSError) and error.filename:
+        return clean(f"cannot read {error.filename}: {error.strerror}")
+    log.debug("a source failed", exc_info=error)
+    return clean(f"{type(error).__name__}: {error}")

@@ -1,0 +1,113 @@
+"""What the sources share: a position, a look at the world, and the rules for passing information."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, ClassVar
+
+from reconciler.engine.effects import Watch
+from reconciler.sensors.bodies import Bodies
+from reconciler.spec.values import compile_pattern
+
+VALUE_LIMIT = 16 * 1024
+"""Bytes of UTF-8 in one value of passing information."""
+NETWORK_TIMEOUT = 20
+
+Info = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    watch: Watch
+    root: Path
+    bodies: Bodies
+    given: datetime
+    """When this process was asked for the watch."""
+
+
+class Position:
+    """How far a source has been read. Values are kept as JSON, and changes are collected for the store."""
+
+    def __init__(self, stored: Mapping[str, str]) -> None:
+        self._values = dict(stored)
+        self._changes: dict[str, str | None] = {}
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return json.loads(self._values[key]) if key in self._values else default
+
+    def named(self, prefix: str) -> list[str]:
+        return [key for key in self._values if key.startswith(prefix)]
+
+    def set(self, key: str, value: object) -> None:
+        text = json.dumps(value, separators=(",", ":"))
+        if self._values.get(key) != text:
+            self._values[key] = self._changes[key] = text
+
+    def drop(self, key: str) -> None:
+        if self._values.pop(key, None) is not None:
+            self._changes[key] = None
+
+    def take_changes(self) -> dict[str, str | None]:
+        changes, self._changes = self._changes, {}
+        return changes
+
+
+@dataclass(frozen=True, slots=True)
+class Interest:
+    """The directories in which a change is a reason to look, and which names there matter."""
+
+    directories: frozenset[str]
+    matters: Callable[[str], object] = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    hits: list[Info]
+    again: float | None = None
+    """Seconds until the next look; by default, the next routine rescan."""
+    interest: Interest | None = None
+
+
+class Reader(ABC):
+    """One source, used by one thread at a time. After any error it is closed, and a new one is made."""
+
+    longest_retry: ClassVar[float] = 30
+
+    def __init__(self, task: Task, position: Position, *place: object) -> None:
+        """A position is worth keeping only for the same `place`: the same log, folder or queue."""
+        self.task = task
+        self.position = position
+        wanted = task.watch.since.timestamp()
+        self.since = task.given.timestamp() if position.get("wanted") == wanted else wanted
+        """From when hits count, in whatever the position does not cover."""
+        if position.get("place") != list(place):
+            for key in position.named(""):
+                position.drop(key)
+            position.set("place", place)
+        position.set("wanted", wanted)
+
+    @abstractmethod
+    def look(self, limit: int) -> Look:
+        """Find at most `limit` hits, and move the position past them and no further."""
+
+    def stored(self) -> None:  # noqa: B027
+        """All that the last look gave is in the store."""
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of files, connections and processes."""
+
+
+def clean(value: str) -> str:
+    """`value` as an environment variable and a database can both hold it."""
+    return value.replace("\0", "").encode(errors="replace")[:VALUE_LIMIT].decode(errors="ignore")
+
+
+def find(pattern: str | None, text: str) -> Info | None:
+    """The named groups of `pattern` in `text`, or None if it is not there. No pattern finds anything."""
+    if pattern is None:
+        return {}
+    match = compile_pattern(pattern).search(text.encode(errors="replace").decode())
+    return {name.upper(): value or "" for name, value in match.groupdict().items()} if match else None
