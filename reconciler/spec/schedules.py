@@ -1,12 +1,14 @@
 """Schedules: when orders are made, and for what."""
 
+from collections import Counter
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from reconciler.spec.base import Model, Named
 from reconciler.spec.calendars import DayRule
+from reconciler.spec.cron import CronText
 from reconciler.spec.values import ANY_CASE, DAY, Clock, Duration, Interval, Many, Name, Zone
 
 Mode = Annotated[Literal["auto", "manual"], ANY_CASE]
@@ -32,8 +34,20 @@ class When(Model):
     )
     at: Many[Clock] = Field((), description="Times of the chosen day, up to 47:59:59.")
     repeat: Repeat | None = Field(None, description="Starts at a fixed interval.")
-    cron: str | None = Field(None, description="Five cron fields or an @ name, in place of at and repeat.")
+    cron: CronText | None = Field(None, description="Five cron fields or an @ name; replaces at and repeat.")
     timezone: Zone | None = Field(None, description="The zone of this entry; default that of the schedule.")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.cron and (self.at or self.repeat):
+            raise ValueError("`cron` has its own times: move `at` and `repeat` to another entry of `when`")
+        if not (self.cron or self.at or self.repeat):
+            raise ValueError("this entry has no time: give it `at`, `repeat` or `cron`")
+        if self.on_non_working in ("before", "after") and not self.working_days:
+            raise ValueError(
+                f"'on_non_working: {self.on_non_working}' needs `working_days`, the calendar to move to"
+            )
+        return self
 
 
 class Planning(Model):
@@ -58,3 +72,18 @@ class Schedule(Named, Planning):
     )
     plan: Mode = Field("auto", description="With manual, only `plan create` makes its orders.")
     submit: Mode = Field("auto", description="With manual, its orders stay planned until `plan submit`.")
+
+    @field_validator("run", "when")
+    @classmethod
+    def _not_empty(cls, items: tuple[object, ...]) -> tuple[object, ...]:
+        if not items:
+            raise ValueError("this list is empty, so nothing would run: give it at least one item")
+        return items
+
+    @field_validator("run")
+    @classmethod
+    def _each_once(cls, targets: tuple[str, ...]) -> tuple[str, ...]:
+        name, count = Counter(targets).most_common(1)[0]
+        if count > 1:
+            raise ValueError(f"'{name}' is listed twice: for several orders at each start, use `orders`")
+        return targets

@@ -1,0 +1,60 @@
+"""Every start that the schedules give in a span of time, one row for each order and instance."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from reconciler.spec.catalog import Catalog
+from reconciler.spec.parameters import bind
+from reconciler.spec.schedules import Schedule, Variables
+from reconciler.timing.clock import ONE_DAY
+from reconciler.timing.dayset import days_from
+from reconciler.timing.timetable import LOOK_BACK, Timetable
+
+
+@dataclass(frozen=True, slots=True)
+class ForecastRow:
+    time: datetime
+    date: date
+    schedule: str
+    target: str
+    order: str | None
+    variables: Variables
+
+
+def forecast(catalog: Catalog, start: datetime, end: datetime) -> list[ForecastRow]:
+    """The rows from `start` up to but not including `end`, by time. Drafts give none."""
+    return in_order(list(each_row(catalog, start, end)))
+
+
+def in_order(rows: list[ForecastRow]) -> list[ForecastRow]:
+    return sorted(rows, key=lambda row: (row.time, row.schedule))
+
+
+def each_row(catalog: Catalog, start: datetime, end: datetime) -> Iterator[ForecastRow]:
+    """The same rows, one schedule after another, for a caller that may stop early."""
+    timetable = Timetable(catalog)
+    for name, schedule in catalog.schedules.items():
+        if not schedule.draft:
+            orders = _orders(catalog, schedule)
+            for time, day in _instances(timetable, schedule, start.astimezone(UTC), end.astimezone(UTC)):
+                yield from (ForecastRow(time, day, name, *order) for order in orders)
+
+
+def _orders(catalog: Catalog, schedule: Schedule) -> list[tuple[str, str | None, Variables]]:
+    named: list[tuple[str | None, Variables]] = list(schedule.orders.items()) or [(None, {})]
+    return [
+        (target, order, bind(catalog.targets[target].parameters, schedule.variables | variables))
+        for target in schedule.run
+        for order, variables in named
+    ]
+
+
+def _instances(
+    timetable: Timetable, schedule: Schedule, start: datetime, end: datetime
+) -> Iterator[tuple[datetime, date]]:
+    for day in days_from(start.date() - LOOK_BACK, end.date() + ONE_DAY):
+        for each in timetable.starts(schedule, day):
+            for index in range(each.slot_from(start), each.slot_from(end)):
+                if index not in each.skip:
+                    yield each.slot(index), day

@@ -1,0 +1,89 @@
+"""The one place that answers on which days and at which instants a catalog's schedules start."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime, timedelta
+from typing import Generic, TypeVar
+
+from reconciler.spec.calendars import DayRule
+from reconciler.spec.catalog import Catalog
+from reconciler.spec.schedules import Schedule
+from reconciler.timing.almanac import Almanac
+from reconciler.timing.clock import ONE_DAY
+from reconciler.timing.dayset import DaySet, days_from
+from reconciler.timing.entries import Entry, distinct
+from reconciler.timing.start import Start
+
+K = TypeVar("K")
+V = TypeVar("V")
+LOOK_BACK = timedelta(days=4)
+"""No start lies further past its business date, in UTC: a repeat from 47:59, in the westernmost zone."""
+SEARCH = timedelta(days=3660)
+
+
+class _ByIdentity(Generic[K, V]):
+    """Remembers `build(key)` for each object, since hashing a model costs more than finding a day's starts."""
+
+    LIMIT = 100_000
+
+    def __init__(self, build: Callable[[K], V]) -> None:
+        self._build = build
+        self._known: dict[int, tuple[K, V]] = {}
+
+    def __getitem__(self, key: K) -> V:
+        found = self._known.get(id(key))
+        if found is None:
+            if len(self._known) >= self.LIMIT:
+                self._known.clear()
+            # Holding the key keeps its id from going to another object.
+            found = self._known[id(key)] = key, self._build(key)
+        return found[1]
+
+
+class Timetable:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.almanac = Almanac(catalog)
+        self.entries: _ByIdentity[Schedule, list[Entry]] = _ByIdentity(self._build_entries)
+        self._selected: _ByIdentity[tuple[DayRule, ...], DaySet] = _ByIdentity(self.almanac.any_of)
+
+    def days(self, calendar: str, first: date, last: date) -> list[date]:
+        """The days of a calendar, both ends included."""
+        return list(self.almanac.calendar(calendar).between(first, last))
+
+    def selects(self, rules: Sequence[DayRule], day: date) -> bool:
+        """Whether any of the rules selects `day`, or there is no rule."""
+        return not rules or day in self._selected[tuple(rules)]
+
+    def zone(self, schedule: Schedule) -> str:
+        return schedule.when[0].timezone or schedule.timezone or self.catalog.settings.timezone
+
+    def starts(self, schedule: Schedule, day: date) -> list[Start]:
+        """The starts whose business date is `day`, by time, whether or not the schedule is planned."""
+        entries = self.entries[schedule]
+        found = [start for entry in entries for start in entry.starts(day)]
+        if not found:
+            return found
+        first = found[0].time if len(found) == 1 else min(start.time for start in found)
+        earlier = []
+        for entry in entries:
+            before = day - ONE_DAY
+            while entry.reaches(before, first):
+                earlier += entry.starts(before)
+                before -= ONE_DAY
+        return distinct(found, earlier) if earlier or len(found) > 1 else found
+
+    def next_start(self, schedule: Schedule, after: datetime) -> datetime | None:
+        """The first instance at or after `after`, if there is one within ten years."""
+        best = None
+        for day in days_from(after.date() - LOOK_BACK - ONE_DAY, after.date() + SEARCH):
+            if best and day > best.date() + ONE_DAY:
+                break
+            for start in self.starts(schedule, day):
+                index = start.slot_from(after)
+                if index < start.count and (best is None or start.slot(index) < best):
+                    best = start.slot(index)
+        return best
+
+    def _build_entries(self, schedule: Schedule) -> list[Entry]:
+        zone = schedule.timezone or self.catalog.settings.timezone
+        return [Entry(when, self.almanac.entry(when), when.timezone or zone) for when in schedule.when]
