@@ -1,0 +1,120 @@
+"""The scheduler's line to its holder, and the one descriptor on which it waits for anything to do with jobs.
+
+Each scheduler starts a holder of its own, over a socket pair. So there is no socket path to outgrow its limit,
+and a holder never serves a scheduler of another version or environment.
+"""
+
+import os
+import selectors
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from reconciler.execution.holder.wire import Channel
+from reconciler.execution.spool import Spool, boot_id
+
+BOOTSTRAP = "import sys; sys.path.append(sys.argv[1]); from holder.main import main; main(*sys.argv[2:])"
+PARTING_WAIT = 2.0
+
+
+class Connection:
+    def __init__(self, spool: Spool) -> None:
+        self._spool = spool
+        self._channel: Channel | None = None
+        self._selector = selectors.DefaultSelector()
+        self._alarm, self._bell = socket.socketpair()
+        self._alarm.setblocking(False)
+        self._bell.setblocking(False)
+        self._selector.register(self._alarm, selectors.EVENT_READ)
+        self._timer: threading.Timer | None = None
+
+    def fileno(self) -> int:
+        """An epoll or kqueue descriptor is itself readable when any that it watches is ready."""
+        return self._selector.fileno()  # type: ignore[attr-defined,no-any-return,unused-ignore]
+
+    @property
+    def is_open(self) -> bool:
+        return self._channel is not None
+
+    def open(self) -> Channel:
+        """Start a holder, unless we have one."""
+        if self._channel is None:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                try:
+                    self._spawn(theirs.fileno())
+                except OSError:
+                    ours.close()
+                    raise
+            self._channel = Channel(ours)
+            self._selector.register(ours, selectors.EVENT_READ)
+        return self._channel
+
+    def send(self, kind: int, id: str, body: tuple[Any, ...] = ()) -> None:
+        channel = self.open()
+        channel.send(kind, id, body)
+        self._watch(channel)
+
+    def receive(self) -> list[tuple[int, str, tuple[Any, ...]]]:
+        """What the holder has said. If it has died, `is_open` is false afterwards."""
+        messages = []
+        for key, _ in self._selector.select(0):
+            if key.fileobj is self._alarm:
+                self._alarm.recv(4096)
+            elif channel := self._channel:
+                messages += channel.receive()
+                channel.flush()
+                self._watch(channel)
+        return messages
+
+    def wake(self) -> None:
+        with suppress(OSError):  # full, so awake already; or closed
+            self._bell.send(b".")
+
+    def wake_in(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = threading.Timer(seconds, self.wake)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def close(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer.join()
+        if self._channel:
+            with self._channel.socket as link, suppress(OSError):  # what is not sent is recovered later
+                link.settimeout(PARTING_WAIT)
+                link.sendall(self._channel.unsent)
+        self._selector.close()
+        self._alarm.close()
+        self._bell.close()
+
+    def _watch(self, channel: Channel) -> None:
+        if channel.closed:
+            self._selector.unregister(channel.socket)
+            channel.socket.close()
+            self._channel = None
+        else:
+            events = selectors.EVENT_READ | (selectors.EVENT_WRITE if channel.unsent else 0)
+            self._selector.modify(channel.socket, events)
+
+    def _spawn(self, link: int) -> None:
+        spool = self._spool
+        with open(spool.new_intake(), "rb") as intake, open(spool.path / "holder.log", "ab") as faults:
+            os.fchmod(faults.fileno(), 0o600)
+            arguments = (Path(__file__).parent, spool.path, boot_id(), link, intake.fileno())
+            process = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", BOOTSTRAP, *map(str, arguments)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=faults,
+                pass_fds=(link, intake.fileno()),
+                cwd="/",
+                start_new_session=True,
+            )
+        threading.Thread(target=process.wait, name="holder-reaper", daemon=True).start()

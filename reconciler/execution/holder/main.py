@@ -1,0 +1,167 @@
+"""The holder's loop. It serves one scheduler, and when that is gone it sees its jobs out and exits."""
+
+import os
+import selectors
+import socket
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from . import record, setup, wire
+from .job import MOST_IN_A_PIPE, Job
+from .record import Result
+from .spawn import CannotStart
+
+STOPPING_POLL = 0.02
+CHORES_POLL = 0.25
+LONGEST_SLEEP = 3600.0
+
+
+class Holder:
+    def __init__(self, spool: str, boot: str, link: int, intake: int) -> None:
+        self._spool, self._boot = spool, boot
+        self._channel = wire.Channel(socket.socket(fileno=link))
+        self._intake: int | None = intake
+        self._child_ended = setup.prepare()
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(link, selectors.EVENT_READ)
+        self._selector.register(self._child_ended, selectors.EVENT_READ)
+        self._inbox: deque[tuple[int, str, tuple[Any, ...]]] = deque()
+        self._running: dict[int, Job] = {}
+        self._lingering: set[Job] = set()  # ended, but something that they left behind still prints
+        self._unsaved: dict[Job, Result] = {}
+        self._chores_at = 0.0
+
+    def run(self) -> None:
+        while self._intake is not None or self._running or self._lingering or self._unsaved:
+            for key, _ in self._selector.select(self._patience()):
+                if key.fd == self._child_ended:
+                    self._reap()
+                elif key.data:
+                    self._pump(key.data)
+                else:
+                    self._inbox += self._channel.receive()
+            self._supervise()
+            self._serve()
+            self._chores()
+
+    def _patience(self) -> float:
+        if self._inbox:
+            return 0
+        now = time.monotonic()
+        waits = [CHORES_POLL if self._has_chores() else LONGEST_SLEEP]
+        for job in self._running.values():
+            if job.stopping:
+                waits.append(STOPPING_POLL)
+            elif job.deadline is not None:
+                waits.append(job.deadline - now)
+        return min(waits)
+
+    def _serve(self) -> None:
+        """Take one request only, so that a burst of starts does not hold up endings and output."""
+        if self._inbox:
+            kind, id, body = self._inbox.popleft()
+            if kind == wire.START:
+                self._start(id, wire.Request(*body))
+            for job in self._running.values() if kind == wire.STOP else ():
+                if job.id == id:
+                    job.stop()
+        if self._intake is None:
+            return
+        channel = self._channel
+        if not channel.closed:
+            channel.flush()
+            events = selectors.EVENT_READ | (selectors.EVENT_WRITE if channel.unsent else 0)
+            self._selector.modify(channel.socket, events)
+        elif not self._inbox:
+            self._selector.unregister(channel.socket)
+            os.close(self._intake)  # its lock told later schedulers that we might still start something
+            self._intake = None
+
+    def _start(self, id: str, request: wire.Request) -> None:
+        setup.allow_descriptors(3 * (len(self._running) + len(self._lingering) + len(self._unsaved)) + 32)
+        try:
+            fd = record.take(f"{self._spool}/{id}{record.RECORD}")
+        except OSError as error:
+            reason = f"cannot write to '{self._spool}': {error.strerror}"
+            self._channel.send(wire.ENDED, id, Result(time.time(), error=reason))
+            return
+        if fd is None:
+            self._channel.send(wire.TAKEN, id)
+            return
+        job = Job(id, request, fd)
+        try:
+            self._running[job.start(self._spool, self._boot)] = job
+        except CannotStart as error:
+            self._report(job, job.refuse(str(error)))
+        else:
+            assert job.pipe is not None
+            self._selector.register(job.pipe, selectors.EVENT_READ, job)
+
+    def _pump(self, job: Job, *most: int) -> None:
+        if job.pipe is None or job.pump(*most):
+            return
+        self._selector.unregister(job.pipe)
+        job.close_pipe()
+        if job in self._lingering:
+            self._lingering.remove(job)
+            job.close_streams()
+
+    def _reap(self) -> None:
+        os.read(self._child_ended, 4096)
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if job := self._running.get(ended[0]):
+                    job.exited(ended[1])
+
+    def _supervise(self) -> None:
+        now = time.monotonic()
+        for pid, job in list(self._running.items()):
+            if job.code is None and job.deadline is not None and now >= job.deadline:
+                job.stop(timed_out=True)
+            settled = job.stopping is None or job.stopping.advance()
+            if settled and job.code is not None:
+                del self._running[pid]
+                self._end(job)
+
+    def _end(self, job: Job) -> None:
+        self._pump(job, MOST_IN_A_PIPE)
+        self._report(job, job.conclude())
+        if job.pipe is None:
+            job.close_streams()
+        else:
+            self._lingering.add(job)
+
+    def _report(self, job: Job, result: Result) -> None:
+        if not self._save(job, result):
+            self._unsaved[job] = result
+        self._channel.send(wire.ENDED, job.id, result)
+
+    def _save(self, job: Job, result: Result) -> bool:
+        try:
+            record.append(job.record_fd, result)
+            if self._channel.closed:  # nobody is about to commit it, so it should survive a power cut
+                os.fsync(job.record_fd)
+        except OSError:
+            if os.fstat(job.record_fd).st_nlink:  # once unlinked, the result is in the store
+                return False
+        os.close(job.record_fd)
+        return True
+
+    def _has_chores(self) -> bool:
+        return bool(self._unsaved or (self._channel.closed and self._running))
+
+    def _chores(self) -> None:
+        """Try a full disk again, and look for the marks by which a later scheduler stops our jobs."""
+        if not self._has_chores() or time.monotonic() < self._chores_at:
+            return
+        self._chores_at = time.monotonic() + CHORES_POLL / 2
+        self._unsaved = {job: result for job, result in self._unsaved.items() if not self._save(job, result)}
+        for job in self._running.values():
+            if os.path.exists(f"{self._spool}/{job.id}{record.STOP_MARK}"):
+                job.stop()
+
+
+def main(spool: str, boot: str, link: str, intake: str) -> None:
+    Holder(spool, boot, int(link), int(intake)).run()

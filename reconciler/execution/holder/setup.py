@@ -1,0 +1,37 @@
+"""The holder's own process state, much of which its jobs inherit."""
+
+import ctypes
+import os
+import resource
+import signal
+import sys
+from contextlib import suppress
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def prepare() -> int:
+    """Give a descriptor that turns readable when a child ends."""
+    os.umask(os.umask(0) | 0o002)
+    if sys.platform == "linux":
+        # In a container, process 1 may never reap, and a group of zombies looks alive.
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    read_end, write_end = os.pipe()
+    os.set_blocking(write_end, False)
+    signal.set_wakeup_fd(write_end, warn_on_full_buffer=False)
+    # A handler, unlike SIG_IGN, is not inherited. Outliving TERM lets us record how a shutdown ended the jobs.
+    ignored = {number for number in signal.Signals if signal.getsignal(number) == signal.SIG_IGN}
+    for number in ignored | {signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP}:
+        signal.signal(number, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    return read_end
+
+
+def allow_descriptors(count: int) -> None:
+    """Raise the limit on open files only when we need it, since jobs inherit it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < count:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (2 * count if hard < 0 else min(2 * count, hard), hard)
+            )

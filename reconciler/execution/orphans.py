@@ -1,0 +1,60 @@
+"""A job whose holder has died. Its exit code is gone, but it keeps its slot, and its timeout, while it runs."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+from reconciler.execution.holder import output
+from reconciler.execution.holder.group import Stopping
+from reconciler.execution.holder.record import Claim, Process, Result, process_clock
+from reconciler.execution.spool import boot_id
+
+CLOCK_TICK = 0.01
+
+
+class Orphan:
+    def __init__(self, claim: Claim, process: Process | None) -> None:
+        self._claim = claim
+        self._process = (process or _search(claim)) if claim.boot == boot_id() else None
+        self._stopping: Stopping | None = None
+        self._timed_out = False
+
+    def look(self, stop: bool) -> Result | None:
+        """Its ending, once it has one."""
+        process, deadline = self._process, self._claim.deadline
+        running = process is not None and _is_running(process)
+        overdue = deadline is not None and time.monotonic() >= deadline
+        if process and running and (stop or overdue) and not self._stopping:
+            self._timed_out = not stop
+            self._stopping = Stopping(process.pid, self._claim.grace)
+        settled = self._stopping is None or self._stopping.advance()
+        if running or not settled:
+            return None
+        output.remove(self._claim.output)
+        return Result(time.time(), timed_out=self._timed_out)
+
+
+def _is_running(process: Process) -> bool:
+    # Linux counts from the boot, and psutil adds a boot time that moves whenever the clock is set.
+    origin = psutil.boot_time() if sys.platform == "linux" else 0
+    try:
+        found = psutil.Process(process.pid)
+        is_ours = found.create_time() - origin <= process.seen + CLOCK_TICK
+        return is_ours and found.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _search(claim: Claim) -> Process | None:
+    """The holder died before it wrote the pid down. The job's environment gives it away."""
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            if (
+                os.getsid(pid) == pid
+                and psutil.Process(pid).environ().get("RECONCILER_OUTPUT") == claim.output
+            ):
+                return Process(pid, process_clock())
+    return None

@@ -1,0 +1,72 @@
+"""Turning a launch into what the holder needs: the whole environment, with the secrets read."""
+
+import os
+from pathlib import Path
+
+from reconciler.engine.effects import Launch
+from reconciler.errors import ReconcilerError
+from reconciler.execution.holder.wire import Request
+from reconciler.execution.secrets import resolve
+
+PASSED_ON = {"RECONCILER_STATE", "RECONCILER_ENV", "RECONCILER_SYSTEM"}
+NEVER_HIDDEN = {"PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ"}
+"""One definition's `from_env: PATH` must not break every other job."""
+
+
+def inherited_environment(hidden: frozenset[str]) -> dict[bytes, bytes]:
+    """What every job gets of this process's environment."""
+    withheld = hidden - NEVER_HIDDEN
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in withheld and (name in PASSED_ON or not name.startswith("RECONCILER_"))
+    }
+    if env.get("RECONCILER_STATE"):
+        env["RECONCILER_STATE"] = os.path.abspath(env["RECONCILER_STATE"])  # jobs run in other directories
+    return {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
+
+
+def request_for(launch: Launch, root: Path, log: str, inherited: dict[bytes, bytes]) -> Request:
+    try:
+        if not launch.argv:
+            raise ReconcilerError("the command is empty")
+        secrets = _variables({name: _secret(launch, name, root) for name in launch.secrets})
+        _encode(launch.directory or "", "the directory")
+        return Request(
+            launch.job,
+            log,
+            argv=tuple(_encode(word, "the command") for word in launch.argv),
+            inherited=inherited,
+            env=_variables(launch.env) | secrets,
+            secrets=tuple(secrets.values()),
+            root=os.path.abspath(root),
+            directory=launch.directory or "",
+            user=launch.user,
+            timeout=launch.timeout,
+            grace=launch.grace,
+        )
+    except ReconcilerError as error:
+        return Request(launch.job, log, refusal=str(error))
+
+
+def _secret(launch: Launch, name: str, root: Path) -> str:
+    try:
+        return resolve(launch.secrets[name], root)
+    except ReconcilerError as error:
+        raise ReconcilerError(f"{name}: {error}") from None
+
+
+def _variables(values: dict[str, str]) -> dict[bytes, bytes]:
+    for name in values:
+        if not name or "=" in name:
+            raise ReconcilerError(f"'{name}' cannot be the name of an environment variable")
+    return {_encode(name, "a variable's name"): _encode(value, name) for name, value in values.items()}
+
+
+def _encode(text: str, what: str) -> bytes:
+    if "\0" in text:
+        raise ReconcilerError(f"{what} holds a NUL character, which no process can be given")
+    try:
+        return os.fsencode(text)
+    except UnicodeEncodeError:
+        raise ReconcilerError(f"{what} holds a character that this host's locale cannot encode") from None

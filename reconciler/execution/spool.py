@@ -1,0 +1,128 @@
+"""The spool as a scheduler sees it: what holders, its own or earlier ones, have recorded of each launch."""
+
+import fcntl
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from reconciler.execution.holder import record
+from reconciler.execution.holder.record import Claim, Process, Result
+
+INTAKE = ".intake"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    claimed: bool = False
+    claim: Claim | None = None
+    process: Process | None = None
+    result: Result | None = None
+
+
+@cache
+def boot_id() -> str:
+    if sys.platform == "linux":
+        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    return subprocess.check_output(["/usr/sbin/sysctl", "-n", "kern.bootsessionuuid"], text=True).strip()
+
+
+def is_locked(path: str | Path) -> bool:
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+class Spool:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._name = path / "name"
+
+    def create(self) -> None:
+        self.path.mkdir(0o700, parents=True, exist_ok=True)
+        self.path.chmod(0o700)
+        if not self._name.exists() or not self._name.stat().st_size:
+            self._name.touch(0o600)
+            self._name.write_text(uuid.uuid4().hex)
+
+    def identity(self) -> str:
+        """While this stays the same, a launch with no record has never started.
+
+        Records are not synced, so a reboot may lose some; and a restored copy, with its new inode, lacks some.
+        """
+        try:
+            return f"{self._name.read_text()}:{self._name.stat().st_ino}:{boot_id()}"
+        except FileNotFoundError:
+            return ""
+
+    def read(self, id: str) -> Record:
+        try:
+            data = Path(self._file(id)).read_bytes()
+        except FileNotFoundError:
+            return Record()
+        entries = {}
+        for line in data.split(b"\n")[1:]:
+            with suppress(ValueError):  # cut short by a full disk or a power cut, or being written now
+                kind, *fields = json.loads(line)
+                entries[kind] = fields
+        claim, process, result = (entries.get(kind.__name__) for kind in (Claim, Process, Result))
+        return Record(
+            claimed=bool(data),
+            claim=Claim(*claim) if claim else None,
+            process=Process(*process) if process else None,
+            result=Result(*result) if result else None,
+        )
+
+    def is_held(self, id: str) -> bool:
+        return is_locked(self._file(id))
+
+    def settle(self, id: str, result: Result) -> None:
+        """Record an ending that no holder will, so that the next scheduler comes to the same verdict."""
+        with suppress(OSError):
+            fd = os.open(self._file(id), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+            try:
+                record.append(fd, result)
+            finally:
+                os.close(fd)
+
+    def mark_to_stop(self, id: str) -> None:
+        with suppress(OSError):  # asked again at each look
+            Path(self._file(id, record.STOP_MARK)).touch(0o600)
+
+    def remove(self, id: str) -> None:
+        for suffix in (record.RECORD, record.STOP_MARK):
+            with suppress(OSError):
+                os.unlink(self._file(id, suffix))
+
+    def ids(self) -> set[str]:
+        return {path.stem for path in self.path.iterdir() if path.suffix in (record.RECORD, record.STOP_MARK)}
+
+    def new_intake(self) -> int:
+        """A locked file, which a holder keeps open for as long as it may start something."""
+        fd, _ = tempfile.mkstemp(INTAKE, dir=self.path)
+        fcntl.flock(fd, fcntl.LOCK_EX)
+        return fd
+
+    def open_intakes(self) -> list[Path]:
+        """Those that are still locked. The rest are deleted."""
+        found = []
+        for path in self.path.glob(f"*{INTAKE}"):
+            if is_locked(path):
+                found.append(path)
+            else:
+                path.unlink(missing_ok=True)
+        return found
+
+    def _file(self, id: str, suffix: str = record.RECORD) -> str:
+        return f"{self.path}/{id}{suffix}"
