@@ -21,7 +21,7 @@ def _codes(key: str) -> dict[str, str]:
     """By each code and name that the holidays package has for a country or market, that code or its first."""
     from holidays.registry import COUNTRIES, FINANCIAL
 
-    codes = {}
+    codes: dict[str, str] = {}
     for module, (name, *known) in (COUNTRIES if key == "country" else FINANCIAL).items():
         codes |= {module.replace("_", " ").upper(): known[0], name.upper(): known[0]}
         codes |= {code.upper(): code for code in known}

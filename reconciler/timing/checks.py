@@ -90,7 +90,8 @@ class DayChecks:
             else:
                 yield Finding(path, f"this selects no day from {self._today} on, so it starts nothing")
         if isinstance(spec, Calendar) and not any(map(_has_data, spec.include)):
-            if not self._has_day(self._almanac.calendar(spec.name), spec.from_ or self._since(spec.to)):
+            since = spec.from_ or self._since(spec.to)
+            if not self._has_day(self._almanac.calendar(spec.name), since):
                 yield Finding((), f"calendar '{spec.name}' selects no day")
 
     def _empty_rules(self, path: KeyPath, rules: tuple[DayRule, ...], calendar: str) -> Iterator[Finding]:
@@ -130,7 +131,9 @@ class DayChecks:
         """The last day for which the rule's file or holiday table has data, unless that is far off."""
         if rule.ics:
             return self._almanac.ics(rule.ics).last_day(rule.ics.match, self._zone)
-        return rule.holidays and holidays_end(rule.holidays, self._today.year, (self._today + NOTICE).year)
+        if rule.holidays:
+            return holidays_end(rule.holidays, self._today.year, (self._today + NOTICE).year)
+        return None
 
     def in_gap(self, schedule: Schedule, first: date, last: date) -> Iterator[Finding]:
         """For each entry, its first start in those business dates whose clock time does not exist."""

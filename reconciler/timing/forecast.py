@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from itertools import islice
 
+from reconciler.errors import ReconcilerError
 from reconciler.spec.catalog import Catalog
 from reconciler.spec.parameters import bind
 from reconciler.spec.schedules import Schedule, Variables
@@ -22,17 +24,15 @@ class ForecastRow:
     variables: Variables
 
 
-def forecast(catalog: Catalog, start: datetime, end: datetime) -> list[ForecastRow]:
+def forecast(catalog: Catalog, start: datetime, end: datetime, most: int | None = None) -> list[ForecastRow]:
     """The rows from `start` up to but not including `end`, by time. Drafts give none."""
-    return in_order(list(each_row(catalog, start, end)))
-
-
-def in_order(rows: list[ForecastRow]) -> list[ForecastRow]:
+    rows = list(islice(_rows(catalog, start, end), None if most is None else most + 1))
+    if most is not None and len(rows) > most:
+        raise ReconcilerError(f"this span has more starts than the limit of {most:,}: choose a shorter one")
     return sorted(rows, key=lambda row: (row.time, row.schedule))
 
 
-def each_row(catalog: Catalog, start: datetime, end: datetime) -> Iterator[ForecastRow]:
-    """The same rows, one schedule after another, for a caller that may stop early."""
+def _rows(catalog: Catalog, start: datetime, end: datetime) -> Iterator[ForecastRow]:
     timetable = Timetable(catalog)
     for name, schedule in catalog.schedules.items():
         if not schedule.draft:

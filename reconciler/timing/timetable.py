@@ -21,7 +21,7 @@ SEARCH = timedelta(days=3660)
 
 
 class _ByIdentity(Generic[K, V]):
-    """Remembers `build(key)` for each object, since hashing a model costs more than finding a day's starts."""
+    """Remembers `build(key)` for each object, since hashing a model costs more than a day's starts."""
 
     LIMIT = 100_000
 

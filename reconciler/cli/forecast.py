@@ -1,0 +1,70 @@
+"""`reconciler forecast`: the starts that the schedules give."""
+
+import sys
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.options import DEFINITIONS, Env, From, Json, PathArgument, moment_option
+from reconciler.cli.output import print_json, print_table, say, working
+from reconciler.errors import ReconcilerError
+from reconciler.timing.clock import local, localize
+from reconciler.timing.dayset import check_span
+
+MOST_ROWS = 2_000_000
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    CSV = "csv"
+    ICS = "ics"
+
+
+def forecast(
+    path: PathArgument = DEFINITIONS,
+    start: From = None,
+    end: Annotated[
+        datetime | None, moment_option("--to", "The end, not included; default a week on.")
+    ] = None,
+    format: Annotated[
+        Format, typer.Option(case_sensitive=False, help="A table, or a spreadsheet or calendar file.")
+    ] = Format.TEXT,
+    env: Env = None,
+    json: Json = False,
+) -> None:
+    """List the starts that the schedules give. For reactions too, see `simulate`.
+
+    Example: reconciler forecast --from 2026-03-01 --to 2026-04-01 --format ics > march.ics
+    """
+    from reconciler.cli.forecast_formats import TABLE_HEADER, as_csv, as_ics, table_row
+    from reconciler.loading.loader import load
+    from reconciler.timing import forecast as timing
+
+    if json and format != Format.TEXT:
+        raise typer.BadParameter(f"give --json or --format {format}, not both")
+    catalog = load(path, env)
+    zone, now = catalog.settings.timezone, datetime.now(UTC)
+    start, end = _span(start or now, end, zone)
+    with working("Working out the starts"):
+        rows = timing.forecast(catalog, start, end, MOST_ROWS)
+    if json:
+        print_json(rows)
+    elif format == Format.CSV:
+        sys.stdout.buffer.write(as_csv(rows, zone))
+    elif format == Format.ICS:
+        sys.stdout.buffer.write(as_ics(rows, catalog.settings.system, now))
+    else:
+        print_table([f"TIME ({zone})", *TABLE_HEADER], (table_row(row, zone) for row in rows))
+        count = f"{len(rows):,} start{'s' * (len(rows) != 1)}"
+        say(f"{count} from {local(start, zone)} to {local(end, zone)} ({zone})")
+
+
+def _span(start: datetime, end: datetime | None, zone: str) -> tuple[datetime, datetime]:
+    check_span(*sorted((start.date(), (end or start).date())))
+    start = localize(start, zone)
+    end = localize(end, zone) if end else start + timedelta(days=7)
+    if end < start:
+        raise ReconcilerError(f"--to ({local(end, zone)}) is before --from ({local(start, zone)})")
+    return start, end
