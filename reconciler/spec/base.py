@@ -1,5 +1,6 @@
 """What all models share: strict keys, and the keys that every document may have."""
 
+from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -7,8 +8,38 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from reconciler.spec.values import Many, Name
 
 
+class NullWord(str):
+    """A bare `null` or `~`: no value for an optional key, and text as typed anywhere else."""
+
+
+def absent(value: object) -> bool:
+    return value is None or type(value) is NullWord
+
+
+@cache
+def _required(model: type[BaseModel]) -> dict[str, bool]:
+    return {field.alias or name: field.is_required() for name, field in model.model_fields.items()}
+
+
 class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, serialize_by_alias=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_unsaid(cls, data: Any) -> Any:
+        """Pass over `x-` keys and known keys with no value. An empty `after` stays, to be refused."""
+        if type(data) is not dict:
+            return data
+        kept = data
+        for key, value in data.items():
+            if key[:2] == "x-" or value is None or type(value) is NullWord:
+                kept = dict(data) if kept is data else kept
+                required = _required(cls).get(key)
+                if key == "after" and required is not None:
+                    kept[key] = ""
+                elif key[:2] == "x-" or required is False or (required and value is None):
+                    del kept[key]
+        return kept
 
     def written(self) -> dict[str, Any]:
         """This model in the file's own terms, without defaults. Validating the result gives it back."""

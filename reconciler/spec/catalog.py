@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from reconciler.spec.base import Document
 from reconciler.spec.calendars import Calendar
@@ -70,6 +70,8 @@ class Catalog:
     ) -> None:
         self.definitions = {(each.kind, each.name): each for each in definitions}
         self.files = dict(files or {})
+        self.origin: Any = None
+        """The loader's record of the documents, templates included, from which scenarios make revisions."""
 
     def of(self, model: type[D]) -> dict[str, D]:
         return {

@@ -1,0 +1,165 @@
+"""Files as documents: what each says that it is, before any model has seen it."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from reconciler.errors import did_you_mean
+from reconciler.loading.parsing import parse, split
+from reconciler.loading.positions import locate
+from reconciler.loading.problems import Fault, KeyPath, Problem
+from reconciler.spec.base import absent
+from reconciler.spec.catalog import KINDS, SETTINGS_NAME
+from reconciler.spec.parameters import BOOLEANS
+
+if TYPE_CHECKING:
+    from reconciler.loading.entries import Entry
+    from reconciler.loading.modelling import Modelled
+
+MAX_FILE_SIZE = 8 * 2**20
+FOLDED_KINDS = {kind.lower(): kind for kind in KINDS}
+NOT_OURS = "if this file is not a definition, list it under `ignore` in Settings"
+
+
+@dataclass(eq=False, slots=True, weakref_slot=True)
+class Content:
+    """What a document says, wherever it stands. `data` is None when it could not be read."""
+
+    text: str
+    data: dict[str, Any] | None = None
+    faults: tuple[Fault, ...] = ()
+    line: int = 0
+    kind: str = ""
+    name: str = ""
+    environments: tuple[str, ...] = ()
+    template: bool = False
+    modelled: "Modelled | None" = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What no two documents share: jobs and streams have one set of names."""
+        return "Job" if self.kind == "Stream" else self.kind, self.name
+
+
+@dataclass(eq=False, slots=True)
+class Document:
+    """Content at a place. One that a scenario applies stands `within` the scenario's text."""
+
+    content: Content
+    file: str
+    shown: str
+    start: int = 0
+    within: KeyPath = ()
+    entry: "Entry | None" = None
+
+    @property
+    def line(self) -> int:
+        return self.start + self.content.line + 1
+
+    def problem(self, fault: Fault) -> Problem:
+        text = self.content.text
+        line, column = fault.mark or (locate(text, self.within + fault.path, fault) if text else (0, 0))
+        source = "".join(text.split("\n", line + 1)[line : line + 1])
+        message = (
+            fault.message if len(fault.message) < 600 else f"{fault.message[:200]}...{fault.message[-300:]}"
+        )
+        return Problem(
+            self.shown, self.start + line + 1, column + 1, fault.severity, message, fault.code, source
+        )
+
+
+@dataclass(eq=False, slots=True)
+class Source:
+    """One file's documents, or why it has none."""
+
+    documents: list[Document] = field(default_factory=list)
+    problem: Problem | None = None
+
+
+class Reader:
+    """Parses each distinct document once, for as long as anything holds on to the result."""
+
+    def __init__(self) -> None:
+        self._contents: WeakValueDictionary[str, Content] = WeakValueDictionary()
+
+    def read(self, file: str, shown: str, data: bytes, earlier: Source | None = None) -> Source:
+        try:
+            text = decode(data)
+        except ValueError as error:
+            line = data.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
+            return Source(problem=Problem(shown, line, 1, "error", unreadable(error), "unreadable"))
+        known = {(each.start, each.content): each for each in earlier.documents} if earlier else {}
+        documents = []
+        for start, part in split(text):
+            content = self._contents.get(part) or self._contents.setdefault(part, _content(part))
+            if content.data is not None or content.faults:
+                documents.append(known.get((start, content)) or Document(content, file, shown, start))
+        return Source(documents)
+
+
+def decode(data: bytes) -> str:
+    if len(data) > MAX_FILE_SIZE:
+        raise ValueError(f"it is larger than the limit of {MAX_FILE_SIZE // 2**20} MiB")
+    # YAML tells its encodings apart by the same rule as JSON.
+    return str(data, json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unreadable(error: OSError | ValueError) -> str:
+    if isinstance(error, UnicodeDecodeError):
+        return "this file is not UTF-8 text: save it as UTF-8"
+    return f"this cannot be read: {error.strerror if isinstance(error, OSError) else error}"
+
+
+def _content(text: str) -> Content:
+    value, line, faults = parse(text)
+    if value is None and faults:
+        return _guess(text, faults)
+    if absent(value) or (isinstance(value, dict) and not faults and all(key[:2] == "x-" for key in value)):
+        return Content(text)
+    if not isinstance(value, dict):
+        hint = "separate documents with a line of ---" if isinstance(value, list) else "write `key: value`"
+        return _guess(text, [Fault((), f"a document is a mapping with a `kind`: {hint}; {NOT_OURS}")])
+    return describe(value, text, line, faults)
+
+
+def _guess(text: str, faults: list[Fault]) -> Content:
+    """The name of a document that cannot be read, so that references to it raise no errors of their own."""
+    kind, name = (re.search(rf"(?m)(?:^|[{{,] *){key}:\s*[\"']?([\w-]+)", text) for key in ("kind", "name"))
+    known = FOLDED_KINDS.get(kind[1].lower(), "") if kind else ""
+    return Content(text, None, tuple(faults), 0, known, name[1] if name else "")
+
+
+def describe(data: dict[str, Any], text: str, line: int, faults: list[Fault]) -> Content:
+    written = data.get("kind")
+    kind = FOLDED_KINDS.get(written.strip().lower(), "") if isinstance(written, str) else ""
+    name = SETTINGS_NAME if kind == "Settings" else data.get("name")
+    name = str(name).strip() if isinstance(name, str) else ""
+    if not kind:
+        return Content(text, None, (*faults, _kind_fault(data)), line, "", name)
+    template = kind in ("Job", "Stream") and is_true(data.get("template"))
+    environments = tuple(each.strip() for each in texts(data.get("environments")))
+    return Content(text, data, tuple(faults), line, kind, name, environments, template)
+
+
+def _kind_fault(data: dict[str, Any]) -> Fault:
+    kinds = f"one of {', '.join(KINDS)}"
+    if absent(written := data.get("kind")):
+        for key in data:
+            if did_you_mean(key, ["kind"]) and key != "kind":
+                return Fault((key,), f"unknown key '{key}'; did you mean 'kind'?", "unknown-key", on_key=True)
+        return Fault(("kind",), f"this document needs a `kind`, {kinds}; {NOT_OURS}")
+    hint = did_you_mean(str(written), KINDS) or f"; use {kinds}; {NOT_OURS}"
+    return Fault(("kind",), f"'{written}' is not a kind{hint}")
+
+
+def is_true(value: object) -> bool:
+    return isinstance(value, str | bool) and BOOLEANS.get(str(value).strip().lower(), False)
+
+
+def texts(value: object) -> Iterator[str]:
+    """The text items of a list that no model has checked yet."""
+    items = value if isinstance(value, list) else [value]
+    return (each for each in items if isinstance(each, str) and not absent(each))

@@ -1,0 +1,144 @@
+"""The documents of one environment, each resolved against those that it extends."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from reconciler.errors import did_you_mean
+from reconciler.loading.documents import Document
+from reconciler.loading.inheritance import extensions, inherit, written_depth
+from reconciler.loading.modelling import Modelled, model
+from reconciler.loading.problems import Fault, KeyPath, Problem
+from reconciler.spec.catalog import Definition
+
+MAX_EXTENDS = 50
+Key = tuple[str, str]
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    """A document with its model. `parents` holds what it extends, by the path of the extending mapping."""
+
+    document: Document
+    modelled: Modelled
+    parents: dict[KeyPath, "Entry"]
+    definition: Definition | None
+
+    def origin(self, path: KeyPath) -> tuple[Document, KeyPath]:
+        """The document in which the value at `path` was written, and its path there."""
+        best, depth = (self.document, path), written_depth(self.document.content.data, path)
+        for prefix in (path[:2], ()):
+            if depth < len(path) and prefix in self.parents:
+                document, inner = self.parents[prefix].origin(path[len(prefix) :])
+                if written_depth(document.content.data, inner) == len(inner):
+                    return document, inner
+        return best
+
+    def problem(self, fault: Fault) -> Problem:
+        document, path = (self.document, fault.path) if fault.code == "missing" else self.origin(fault.path)
+        return document.problem(replace(fault, path=path))
+
+
+class Resolver:
+    """Picks an environment's documents, and models those that are new or whose parents have changed."""
+
+    def __init__(self, documents: Iterable[Document], env: str | None) -> None:
+        self.problems: list[Problem] = []
+        self.named: dict[Key, Document] = {}
+        self.elsewhere: dict[Key, Document] = {}
+        self._chosen: list[Document] = []
+        self._extending: dict[Document, Entry | None] = {}
+        for document in documents:
+            content = document.content
+            if content.faults:
+                self.problems += map(document.problem, content.faults)
+            if content.environments and env not in content.environments:
+                self.elsewhere[content.key] = document
+                continue
+            self._chosen.append(document)
+            first = self.named.setdefault(content.key, document)
+            if first is not document and content.name and None not in (content.data, first.content.data):
+                self.problems.append(document.problem(_duplicate(document, first)))
+
+    def entries(self) -> Iterator[Entry]:
+        for document in self._chosen:
+            entry = document.entry
+            if (entry and not entry.parents) or (entry := self._resolve(document, ())):
+                yield entry
+
+    def _resolve(self, document: Document, chain: tuple[Document, ...]) -> Entry | None:
+        content = document.content
+        if content.data is None:
+            return None
+        if document not in self._extending:
+            wanted = list(extensions(content.kind, content.data))
+            found = {path: self._parent(document, path, name, (*chain, document)) for path, name in wanted}
+            parents = {path: parent for path, parent in found.items() if parent}
+            self._extending[document] = _entry(document, parents) if len(parents) == len(found) else None
+        return self._extending[document]
+
+    def _parent(
+        self, child: Document, path: KeyPath, name: object, chain: tuple[Document, ...]
+    ) -> Entry | None:
+        key = ("Job", str(name).strip())
+        parent, kind = self.named.get(key), "Job" if path else child.content.kind
+        if parent and parent.content.kind == kind and parent not in chain and len(chain) <= MAX_EXTENDS:
+            entry = self._resolve(parent, chain)
+            if not entry and key in self.elsewhere and key not in self.named:
+                self._leave_out(child, path, self.elsewhere[key])
+            return entry
+        if not isinstance(name, str):
+            message = "`extends` takes one name"
+        elif not parent and key in self.elsewhere:
+            self._leave_out(child, path, self.elsewhere[key])
+            return None
+        elif not parent:
+            if ("", key[1]) in self.named:
+                return None
+            hint = did_you_mean(name, (other for space, other in self.named if space == "Job"))
+            message = f"there is no {kind.lower()} '{name}' to extend{hint}"
+        elif parent.content.kind != kind:
+            message = f"a {kind.lower()} cannot extend '{name}', which is a {parent.content.kind.lower()}"
+        elif parent in chain:
+            loop = [each.content.name for each in (*chain[chain.index(parent) :], parent)]
+            message = f"`extends` goes round in a loop: {' -> '.join(loop)}"
+        else:
+            message = f"`extends` goes deeper than the limit of {MAX_EXTENDS}"
+        self.problems.append(child.problem(Fault((*path, "extends"), message, "reference")))
+        return None
+
+    def _leave_out(self, child: Document, path: KeyPath, parent: Document) -> None:
+        """`environments` is inherited like any key: a child with none exists only where its parent does."""
+        if path or child.content.environments:
+            message = f"'{parent.content.name}' cannot be extended here: it exists only in other environments"
+            self.problems.append(child.problem(Fault((*path, "extends"), message, "reference")))
+        else:
+            self.elsewhere[child.content.key] = parent
+            self.named.pop(child.content.key, None)
+
+
+def _entry(document: Document, parents: dict[KeyPath, Entry]) -> Entry:
+    if document.entry and document.entry.parents == parents:
+        return document.entry
+    content, basis = document.content, tuple(parent.modelled for parent in parents.values())
+    modelled = content.modelled
+    if modelled is None or modelled.parents != basis:
+        inherited = {path: parent.modelled.data for path, parent in parents.items()}
+        modelled = content.modelled = model(
+            content, inherit(content.kind, content.data or {}, inherited), basis
+        )
+    definition = document.entry.definition if document.entry else None
+    if modelled.spec is None:
+        definition = None
+    elif definition is None or definition.spec != modelled.spec:
+        definition = Definition(content.kind, content.name, modelled.spec, document.file, document.line)
+    document.entry = Entry(document, modelled, parents, definition)
+    return document.entry
+
+
+def _duplicate(document: Document, first: Document) -> Fault:
+    content, place = document.content, f"{first.shown}:{first.line}"
+    if content.kind == "Settings":
+        return Fault(("kind",), f"there may be only one Settings, and there is one at {place}", "duplicate")
+    shared = " (jobs and streams share their names)" if content.kind != first.content.kind else ""
+    message = f"{first.content.kind.lower()} '{content.name}' is already defined at {place}{shared}"
+    return Fault(("name",), message, "duplicate")

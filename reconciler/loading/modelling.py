@@ -1,0 +1,114 @@
+"""One document's data to its model, with all that can be known of it alone. This is done once and kept."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from reconciler.loading.documents import Content, is_true
+from reconciler.loading.explaining import explain, keys_of
+from reconciler.loading.inheritance import Data
+from reconciler.loading.problems import Fault
+from reconciler.spec.base import Document, absent
+from reconciler.spec.catalog import KINDS
+from reconciler.spec.jobs import Job, Step
+from reconciler.spec.parameters import BOOLEANS
+
+SCHEDULING = ("when", "catch_up", "catch_up_within")
+# Stands in for a draft's `when` that cannot be read. With none, a reactive job would start at each posting.
+UNFINISHED = {"calendar": "unfinished-draft", "at": "00:00"}
+FILLERS: dict[str, Data] = {
+    "Job": {"name": "unnamed", "command": "true"},
+    "Schedule": {"name": "unnamed", "run": "unnamed", "when": {"at": "00:00"}},
+}
+
+
+@dataclass(eq=False, slots=True)
+class Modelled:
+    """`spec` is None for a template and for a document with errors. Of the latter, `partial` is the part
+    that could be read, so that its references are checked in the same pass."""
+
+    data: Data
+    parents: tuple["Modelled", ...]
+    spec: Document | None = None
+    faults: tuple[Fault, ...] = ()
+    partial: Document | None = None
+
+
+def model(content: Content, data: Data, parents: tuple[Modelled, ...]) -> Modelled:
+    kind, faults = content.kind, _flag_faults(content)
+    if content.template:
+        return Modelled(data, parents, faults=(*faults, *_template_faults(kind, data)))
+    spec, found = _validate(KINDS[kind], _tidy(kind, data))
+    if found and is_true(data.get("draft")):
+        return _draft(kind, data, parents, faults + found)
+    return Modelled(data, parents, spec, (*faults, *found), _salvage(kind, data, found) if found else None)
+
+
+def as_draft(fault: Fault) -> Fault:
+    return replace(fault, severity="warning", code="draft", message=f"in a draft: {fault.message}")
+
+
+def _validate(shape: type[BaseModel], data: Data) -> tuple[Any, list[Fault]]:
+    try:
+        return shape.model_validate(data), []
+    except ValidationError as error:
+        return None, explain(error, shape, data)
+
+
+def _tidy(kind: str, data: Data) -> Data:
+    """An order with no value has no variables of its own."""
+    if kind == "Schedule" and isinstance(orders := data.get("orders"), dict):
+        return data | {"orders": {name: {} if absent(each) else each for name, each in orders.items()}}
+    return data
+
+
+def _flag_faults(content: Content) -> list[Fault]:
+    flag = (content.data or {}).get("template")
+    if content.kind not in ("Job", "Stream") or absent(flag) or str(flag).strip().lower() in BOOLEANS:
+        return []
+    return [Fault(("template",), f"`template` takes true or false, not '{flag}'")]
+
+
+def _template_faults(kind: str, data: Data) -> list[Fault]:
+    """A template may be incomplete, and one for jobs may hold the keys of a job in a stream."""
+    for_steps = set(keys_of(Step)) - set(keys_of(Job)) if kind == "Job" else set()
+    _, faults = _validate(KINDS[kind], {key: data[key] for key in data if key not in for_steps})
+    if for_steps & data.keys():
+        faults += _validate(Step, {key: data[key] for key in data if key in for_steps})[1]
+    return [each for each in faults if each.code not in ("missing", "combination") or each.path == ("name",)]
+
+
+def _draft(kind: str, data: Data, parents: tuple[Modelled, ...], faults: list[Fault]) -> Modelled:
+    if kind == "Schedule":
+        return Modelled(data, parents, faults=tuple(map(as_draft, faults)))
+    excused = [
+        each for each in faults if each.path and each.path[0] in SCHEDULING and kind in ("Job", "Stream")
+    ]
+    rest = {key: value for key, value in data.items() if not any(each.path[0] == key for each in excused)}
+    if "after" in rest and "when" in data:
+        rest.setdefault("when", UNFINISHED)
+    spec, found = _validate(KINDS[kind], rest)
+    partial = _salvage(kind, rest, found) if found else None
+    return Modelled(data, parents, spec, (*map(as_draft, excused), *found), partial)
+
+
+def _salvage(kind: str, data: Data, faults: list[Fault]) -> Document | None:
+    """The document less the keys at fault."""
+    kept = dict(data)
+    if isinstance(data.get("jobs"), dict):
+        kept["jobs"] = {
+            name: dict(step) if isinstance(step, dict) else {} for name, step in data["jobs"].items()
+        }
+    for path in (fault.path for fault in faults if fault.path):
+        if kind == "Stream" and path[0] == "jobs" and len(path) > 1 and "jobs" in kept:
+            step = kept["jobs"][path[1]]
+            for key in path[2:3] or ("wait_for", "stream"):
+                step.pop(key, None)
+            if not step.keys() & {"wait_for", "stream"}:
+                step["command"] = "true"
+        else:
+            kept.pop(str(path[0]), None)
+    filler = FILLERS.get(kind, {}) | ({"run": []} if kind == "Schedule" and "run" not in kept else {})
+    spec: Document | None = _validate(KINDS[kind], _tidy(kind, filler | kept))[0]
+    return spec
