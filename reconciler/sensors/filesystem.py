@@ -37,7 +37,7 @@ def birth(path: str) -> int:
     A new file often gets the inode of one just deleted, and only this tells the two apart.
     """
     if sys.platform == "darwin":
-        return int(os.stat(path).st_birthtime * 1e9)
+        return int(os.stat(path).st_birthtime * 1e9) if os.path.exists(path) else 0
     buffer = ctypes.create_string_buffer(STATX_SIZE)
     if not _statx() or _statx()(AT_FDCWD, os.fsencode(path), 0, STATX_BTIME, buffer):
         return 0

@@ -3,18 +3,67 @@
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from reconciler.errors import did_you_mean
 from reconciler.spec.base import Model, Named, Secret
-from reconciler.spec.values import ANY_CASE, Duration, Interval, Many, Name, Pattern
+from reconciler.spec.values import ANY_CASE, TEXT, Duration, Interval, Many, Name, Pattern, reads
 
 SOURCES = ("file", "log", "event", "interval", "mail", "queue", "journal")
+PRIORITIES = ("emerg", "alert", "crit", "err", "warning", "notice", "info", "debug")
+PRIORITY_SPELLINGS = {
+    **{str(level): name for level, name in enumerate(PRIORITIES)},
+    **{name: name for name in PRIORITIES},
+    "emergency": "emerg",
+    "critical": "crit",
+    "error": "err",
+    "warn": "warning",
+}
+
+
+def parse_priority(text: str) -> str:
+    if text.lower() not in PRIORITY_SPELLINGS:
+        hint = did_you_mean(text, PRIORITIES) or f"; write 0 to 7, or one of {', '.join(PRIORITIES)}"
+        raise ValueError(f"'{text}' is not a priority{hint}")
+    return PRIORITY_SPELLINGS[text.lower()]
+
+
+def parse_encoding(text: str) -> str:
+    try:
+        newline = b"\n".decode(text, errors="replace")
+    except (LookupError, ValueError):
+        raise ValueError(
+            f"'{text}' is not an encoding: write a name such as utf-8, cp1252 or cp932"
+        ) from None
+    if newline != "\n":
+        raise ValueError(f"a log in {text} cannot be followed: its lines must end with the byte 0x0A")
+    return text
+
+
+def _one_line(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this cannot be empty")
+    if any(character in text for character in "\0\r\n"):
+        raise ValueError("this must be one line of text")
+    return text
+
+
+def _file_path(text: str) -> str:
+    if text.endswith("/"):
+        raise ValueError(f"'{text}' is a directory: name a file in it")
+    return text
+
+
+Line = Annotated[str, AfterValidator(_one_line)]
+FilePath = Annotated[Line, AfterValidator(_file_path)]
+Priority = Annotated[str, reads(parse_priority), TEXT]
+Encoding = Annotated[str, reads(parse_encoding), TEXT]
 
 
 class FileSource(Model):
     """Files that appear, change or go."""
 
-    path: str = Field(description="A path or a glob.")
+    path: FilePath = Field(description="A path or a glob.")
     on: Many[Annotated[Literal["created", "deleted", "size", "modified"], ANY_CASE]] = Field(
         ("created",), description="The changes that are hits."
     )
@@ -23,12 +72,27 @@ class FileSource(Model):
         None, description="Whether files already there are hits; default only for a path with the date in it."
     )
 
+    @field_validator("on")
+    @classmethod
+    def _some_change(cls, on: tuple[str, ...]) -> tuple[str, ...]:
+        if not on:
+            raise ValueError("give at least one of created, deleted, size and modified")
+        return on
+
 
 class LogSource(Model):
     """Lines written to a log file."""
 
-    path: str = Field(description="The log file; it need not exist yet.")
+    path: FilePath = Field(description="The log file; it need not exist yet.")
     match: Pattern | None = Field(None, description="A pattern to find in the line; default every line.")
+    encoding: Encoding = Field("utf-8", description="How the log's text is encoded.")
+
+    @field_validator("path")
+    @classmethod
+    def _one_file(cls, path: str) -> str:
+        if "*" in path.replace("[*]", ""):
+            raise ValueError(f"'{path}' is a glob: name one log file; its rotated files are found from that")
+        return path
 
 
 class EventSource(Model):
@@ -42,28 +106,61 @@ class EventSource(Model):
 class MailSource(Model):
     """Messages that arrive in an IMAP folder."""
 
-    host: str = Field(description="The IMAP server.")
-    user: str = Field(description="The account.")
+    host: Line = Field(description="The IMAP server.")
+    port: int | None = Field(None, ge=1, le=65535, description="Default 993, or 143 with another `tls`.")
+    tls: Annotated[Literal["implicit", "starttls", "none"], ANY_CASE] = Field(
+        "implicit", description="TLS from the first byte, after STARTTLS, or not at all."
+    )
+    ca_file: FilePath | None = Field(None, description="Certificates to trust in place of the system's.")
+    user: Line = Field(description="The account.")
     password: Secret = Field(description="Where the account's password is read from.")
-    folder: str = Field("INBOX", description="The folder to watch.")
+    folder: Line = Field("INBOX", description="The folder to watch.")
     sender: Pattern | None = Field(None, description="A pattern to find in the sender's address.")
     subject: Pattern | None = Field(None, description="A pattern to find in the subject.")
+
+    @field_validator("host")
+    @classmethod
+    def _bare_host(cls, host: str) -> str:
+        if "/" in host or "@" in host or host.count(":") == 1:
+            raise ValueError(
+                "give only the server's name or address here; `port` and `user` are keys of their own"
+            )
+        return host
+
+    @model_validator(mode="after")
+    def _certificates_need_tls(self) -> Self:
+        if self.ca_file and self.tls == "none":
+            raise ValueError("ca_file has no use with `tls: none`: remove one of them")
+        return self
 
 
 class QueueSource(Model):
     """Messages on an AMQP queue."""
 
     url: Secret | str = Field(description="The broker's AMQP URL.")
-    name: str = Field(description="The queue.")
+    ca_file: FilePath | None = Field(
+        None, description="For amqps://, certificates to trust in place of the system's."
+    )
+    name: Line = Field(description="The queue; it must exist.")
     match: Pattern | None = Field(None, description="A pattern to find in the body; default every message.")
+
+    @field_validator("url")
+    @classmethod
+    def _amqp(cls, url: Secret | str) -> Secret | str:
+        if isinstance(url, str) and not url.lower().startswith(("amqp://", "amqps://")):
+            raise ValueError("write a URL that begins amqp:// or amqps://, or {from_env: NAME}")
+        return url
 
 
 class JournalSource(Model):
     """Entries of the systemd journal."""
 
-    unit: str | None = Field(None, description="Only entries of this unit.")
-    priority: str | None = Field(None, description="Only entries of this priority, or a more urgent one.")
+    unit: Line | None = Field(None, description="Only entries of this unit.")
+    priority: Priority | None = Field(
+        None, description="Only entries of this priority, or a more urgent one."
+    )
     match: Pattern | None = Field(None, description="A pattern to find in the message.")
+    directory: Line | None = Field(None, description="Read the journal files here, not this machine's own.")
 
 
 class Source(Model):

@@ -1,0 +1,156 @@
+"""The `file` source: how a directory differs from the stored snapshot of it, once it has settled."""
+
+import os
+import time
+from collections.abc import Iterator
+
+from reconciler.errors import ReconcilerError
+from reconciler.sensors.filesystem import mount_of, nearest_directory
+from reconciler.sensors.globs import Glob, regular_file
+from reconciler.sensors.reader import Info, Interest, Look, Position, Reader, Task
+from reconciler.sensors.snapshot import Snapshot, Version
+
+STEPS_PER_LOOK = 1000
+Found = dict[str, os.stat_result]
+State = tuple[int, int, int] | None
+Steps = Iterator[Info | None]
+
+
+def _state(found: os.stat_result | None) -> State:
+    # ctime shows the writes of a copy that sets the size first and holds mtime still.
+    return (found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else None
+
+
+class FileReader(Reader):
+    longest_retry = 2
+
+    def __init__(self, task: Task, position: Position) -> None:
+        super().__init__(task, position, "file")
+        assert task.watch.source.file
+        self._source = task.watch.source.file
+        self._on = set(self._source.on)
+        self._glob = Glob(self._source.path, task.root)
+        self._snapshot = Snapshot(position, task.root, relative=not os.path.isabs(self._source.path))
+        self._settling: dict[str, tuple[State, float]] = {}
+        """For each difference from the snapshot: how the file looks, and when it will have settled."""
+        self._steps: Steps | None = None
+        self._visited: set[str] = set()
+        self._interest: Interest | None = None
+
+    def look(self, limit: int) -> Look:
+        """One search can give more work than fits a batch. The next looks finish it before they search."""
+        resumed = self._steps is not None
+        self._steps = self._steps or self._work(self._search())
+        hits: list[Info] = []
+        for count, hit in enumerate(self._steps, 1):
+            hits += [hit] if hit else []
+            if len(hits) == limit or count == STEPS_PER_LOOK:
+                return Look(hits, 0, self._interest)
+        self._steps = None
+        if resumed:
+            return Look(hits, 0, self._interest)
+        due = min((due for _, due in self._settling.values()), default=None)
+        return Look(hits, None if due is None else due - time.monotonic(), self._interest)
+
+    def _search(self) -> Found:
+        visited: set[str] = set()
+        found = dict(self._glob.search(visited))
+        if not found:
+            self._check_absence()
+        elif found.keys() != self._snapshot.files.keys():
+            self.position.set("mount", mount_of(self._glob.base))
+        if not found or visited != self._visited:
+            self._visited = visited
+            self._interest = self._interest_in(visited)
+        return found
+
+    def _check_absence(self) -> None:
+        """No file matches: refuse to believe it where the cause is more likely a mistake or a lost mount."""
+        base, single, mount = self._glob.base, self._glob.single, self.position.get("mount")
+        if single and os.path.isdir(single):
+            raise ReconcilerError(f"{single} is a directory: to watch the files in it, write {single}/*")
+        if mount and any(map(self._glob.covers, self._snapshot.files)) and not os.path.ismount(mount):
+            raise ReconcilerError(f"{mount} is not mounted")
+        # An event job may well wait for a dated directory that is still to be made.
+        if not self.task.watch.once and not os.path.isdir(base):
+            raise ReconcilerError(f"the directory {base} does not exist")
+
+    def _interest_in(self, visited: set[str]) -> Interest:
+        matters = self._glob.matters if os.path.isdir(self._glob.base) else bool
+        return Interest(frozenset(map(nearest_directory, visited)), matters)
+
+    def _work(self, found: Found) -> Steps:
+        if self.position.get("path") != self._source.path:
+            yield from self._baseline(found)
+        known, now = self._snapshot.files, time.monotonic()
+        differing = [path for path in known if path not in found]
+        differing += sorted(
+            (path for path, file in found.items() if path not in known or not known[path].describes(file)),
+            key=lambda path: (found[path].st_mtime_ns, path),
+        )
+        before, self._settling = self._settling, {}
+        for path in differing:
+            state = _state(found.get(path))
+            unchanged = path in before and before[path][0] == state
+            self._settling[path] = before[path] if unchanged else (state, now + self._settle(path, state))
+        for path in [path for path in differing if self._settling[path][1] <= now]:
+            yield self._account_for(path)
+
+    def _baseline(self, found: Found) -> Steps:
+        """Take as given the files that were there before this path was watched."""
+        earlier = self.position.get("path")
+        covered = Glob(earlier, self.task.root).covers if earlier else lambda _: False
+        # Stored, because a large baseline takes several batches, and a crash may come between them.
+        since = self.position.get("baseline", self.since)
+        self.position.set("baseline", since)
+        for path in [path for path in self._snapshot.files if not self._glob.covers(path)]:
+            self._snapshot.forget(path)
+            yield None
+        for path, file in found.items():
+            new = path not in self._snapshot.files and not covered(path)
+            if new and (version := self._version_at(since, path, file)):
+                self._snapshot.record(path, version)
+                yield None
+        self.position.drop("baseline")
+        self.position.set("path", self._source.path)
+
+    def _version_at(self, since: float, path: str, file: os.stat_result) -> Version | None:
+        """The file as it was at `since`, as far as that can be told; None makes it a new file."""
+        if "created" in self._on and (self._source.existing or file.st_ctime >= since):
+            return None
+        version = Version.of(path, file)
+        if min(file.st_mtime, file.st_ctime) >= since > version.born / 1e9:
+            return version._replace(size=-1)
+        return version
+
+    def _settle(self, path: str, state: State) -> float:
+        """A change that is no hit is taken in at once, where waiting could hide the next that is one."""
+        if state is None and "created" in self._on and "deleted" not in self._on:
+            return 0
+        if path not in self._snapshot.files and self._on == {"deleted"}:
+            return 0
+        return self._source.settle.total_seconds()
+
+    def _account_for(self, path: str) -> Info | None:
+        file, old = regular_file(path), self._snapshot.files.get(path)
+        # The search may lie several batches back.
+        if _state(file) != self._settling[path][0]:
+            return None
+        del self._settling[path]
+        if file:
+            new = Version.of(path, file)
+            self._snapshot.record(path, new)
+            changes, size = _changes(old, new), new.size
+        else:
+            changes, size = ["deleted"], max(self._snapshot.files[path].size, 0)
+            self._snapshot.forget(path)
+        change = next((change for change in changes if change in self._on), None)
+        return {"PATH": path, "CHANGE": change, "SIZE": str(size)} if change else None
+
+
+def _changes(old: Version | None, new: Version) -> list[str]:
+    """All that this change can be called, the most telling first."""
+    if old is None:
+        return ["created"]
+    replaced = (old.inode, old.born) != (new.inode, new.born)
+    return ["created"] * replaced + ["size"] * (old.size != new.size) + ["modified"]

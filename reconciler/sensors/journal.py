@@ -1,0 +1,130 @@
+"""The `journal` source: entries from `journalctl --follow`, with a cursor as the position.
+
+A flood fills the pipe, and journalctl waits. If we are killed, it sees the pipe close and ends.
+"""
+
+import json
+import os
+import select
+import subprocess
+import tempfile
+from collections import deque
+from typing import Any
+
+from reconciler.errors import ReconcilerError
+from reconciler.sensors.reader import NETWORK_TIMEOUT, Info, Look, Position, Reader, Task, find
+from reconciler.spec.sensors import PRIORITIES
+
+WAIT = 1.0
+FIELDS = "MESSAGE,PRIORITY,UNIT,_SYSTEMD_UNIT"
+LEAST_URGENT = len(PRIORITIES) - 1
+
+
+class JournalReader(Reader):
+    def __init__(self, task: Task, position: Position) -> None:
+        assert task.watch.source.journal
+        self._source = source = task.watch.source.journal
+        super().__init__(task, position, "journal", source.directory, source.unit)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lines: deque[bytes] = deque()
+        self._partial = b""
+        level = PRIORITIES.index(source.priority) if source.priority else LEAST_URGENT
+        if position.get("level", level) < level:
+            # The cursor may be old, and what a narrower filter passed over since then is not news.
+            position.set("widened", [self.since, position.get("level")])
+        position.set("level", level)
+        position.set("since", position.get("since", self.since))
+
+    def look(self, limit: int) -> Look:
+        if self._process is None:
+            self._start()
+            return Look([], 0)
+        if not self._lines:
+            self._receive(self._process)
+        hits: list[Info] = []
+        while self._lines and len(hits) < limit:
+            entry = json.loads(self._lines.popleft())
+            if entry["__CURSOR"] != self.position.get("cursor"):
+                hits += self._match(entry)
+                self.position.set("cursor", entry["__CURSOR"])
+        return Look(hits, 0)
+
+    def close(self) -> None:
+        if self._process:
+            with self._process, self._complaints:
+                self._process.kill()
+
+    def _command(self) -> list[str]:
+        # Without --merge, --follow leaves out what was written before the last boot.
+        command = ["journalctl", "--no-pager", "--merge"]
+        if self._source.directory:
+            command.append(f"--directory={self.task.root / os.path.expanduser(self._source.directory)}")
+        return command
+
+    def _start(self) -> None:
+        self._probe()
+        source, cursor = self._source, self.position.get("cursor")
+        options = ["--follow", "--no-tail", "--quiet", "--all", "--output=json", f"--output-fields={FIELDS}"]
+        # Not --after-cursor, which skips one entry even when the cursor's own is gone or filtered out.
+        options.append(f"--cursor={cursor}" if cursor else f"--since=@{self.position.get('since'):.6f}")
+        options += [f"--unit={source.unit}"] if source.unit else []
+        options += [f"--priority={source.priority}"] if source.priority else []
+        self._complaints = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            self._command() + options,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=self._complaints,
+            start_new_session=True,
+        )
+
+    def _probe(self) -> None:
+        """When it can see no journal, `journalctl --follow` would wait for ever and say nothing."""
+        try:
+            done = subprocess.run(
+                [*self._command(), "--lines=1", "--output=json", "--output-fields=PRIORITY"],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=NETWORK_TIMEOUT,
+            )
+        except FileNotFoundError:
+            raise ReconcilerError("journalctl is not installed, and a journal source needs it") from None
+        complaint = " ".join(done.stderr.decode(errors="replace").split())
+        if done.returncode or (not self._source.directory and not done.stdout):
+            raise ReconcilerError(f"journalctl: {complaint or 'there is no journal that this user can read'}")
+
+    def _receive(self, process: subprocess.Popen[bytes]) -> None:
+        assert process.stdout
+        # Not select(), which fails for descriptors above 1023.
+        waiter = select.poll()
+        waiter.register(process.stdout, select.POLLIN)
+        if not waiter.poll(WAIT * 1000):
+            return
+        if not (data := os.read(process.stdout.fileno(), 65536)):
+            self._complaints.seek(0)
+            complaint = self._complaints.read(1000).decode(errors="replace").strip()
+            raise ReconcilerError(f"journalctl ended: {complaint or f'exit code {process.wait()}'}")
+        *lines, self._partial = (self._partial + data).split(b"\n")
+        self._lines.extend(lines)
+
+    def _match(self, entry: dict[str, Any]) -> list[Info]:
+        message, priority = _text(entry.get("MESSAGE")), _text(entry.get("PRIORITY"))
+        until, level = self.position.get("widened", (0, LEAST_URGENT))
+        if int(entry["__REALTIME_TIMESTAMP"]) / 1e6 < until and not "0" <= priority <= str(level):
+            return []
+        if (groups := find(self._source.match, message)) is None:
+            return []
+        unit = _text(entry.get("_SYSTEMD_UNIT"))
+        if unit in ("", "init.scope"):
+            # systemd itself, speaking of a unit.
+            unit = _text(entry.get("UNIT")) or unit
+        return [{"MESSAGE": message, "UNIT": unit, "PRIORITY": priority, **groups}]
+
+
+def _text(field: str | list[Any] | None) -> str:
+    """A field that is not text comes as a list of bytes, and a repeated one as a list of values."""
+    if not isinstance(field, list):
+        return field or ""
+    if all(isinstance(item, int) for item in field):
+        return bytes(field).decode(errors="replace")
+    return _text(field[0])

@@ -1,0 +1,53 @@
+"""The files that a watch has accounted for, one key of its position each."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from reconciler.sensors.filesystem import birth
+from reconciler.sensors.reader import Position
+
+PREFIX = "file/"
+
+
+class Version(NamedTuple):
+    size: int
+    modified: int
+    inode: int
+    born: int
+
+    @classmethod
+    def of(cls, path: str, found: os.stat_result) -> Self:
+        return cls(found.st_size, found.st_mtime_ns, found.st_ino, birth(path))
+
+    def describes(self, found: os.stat_result) -> bool:
+        """Inodes are left out: a restored backup or a remounted share must not make every file new."""
+        return self.size == found.st_size and self.modified == found.st_mtime_ns
+
+
+class Snapshot:
+    def __init__(self, position: Position, root: Path, relative: bool) -> None:
+        """With `relative`, paths are stored without `root`, so that they follow it when it moves."""
+        self._position = position
+        self._root = os.path.join(root, "") if relative else ""
+        self.files: dict[str, Version] = {}
+        for key in position.named(PREFIX):
+            name, *facts = position.get(key)
+            path = os.path.join(root, name)
+            self.files[path] = Version(*facts)
+            if key != self._key(path):
+                position.drop(key)
+                self.record(path, self.files[path])
+
+    def record(self, path: str, version: Version) -> None:
+        self.files[path] = version
+        self._position.set(self._key(path), [path.removeprefix(self._root), *version])
+
+    def forget(self, path: str) -> None:
+        del self.files[path]
+        self._position.drop(self._key(path))
+
+    def _key(self, path: str) -> str:
+        # A path can be longer than a database will index, and need not be text.
+        return PREFIX + hashlib.sha256(os.fsencode(path.removeprefix(self._root))).hexdigest()[:24]

@@ -1,0 +1,103 @@
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from tests.sensors.servers import Mailbox
+
+
+def test_new_matching_mail_is_a_hit_and_stays_unread(host, mailbox):
+    mailbox.send("Statement 1", arrived=time.time() - 60)
+    host.watch(mail=mailbox.source(sender=r"^(?P<who>\w+)@example\.com$", subject=r"Statement (?P<no>\d+)"))
+    mailbox.send("Statement 2", sender='"bank@example.com" <other@example.org>')
+    mailbox.send("Lunch")
+    subject = "Statement 3 für März, " + "with a subject that is folded " * 4 + "twice"
+    mailbox.send(subject, sender="The Bank <bank@example.com>", body="Saldo: 5 €")
+    host.expect("SUBJECT", subject)
+    info = host.hits[0].info
+    assert (info["SENDER"], info["WHO"], info["NO"]) == ("bank@example.com", "bank", "3")
+    assert Path(info["BODY_FILE"]).read_text(encoding="utf-8") == "Saldo: 5 €\n"
+    assert b"From: The Bank" in Path(info["MESSAGE_FILE"]).read_bytes()
+    with mailbox.connect() as client:
+        assert b"UNSEEN 4" in client.status("INBOX", "(UNSEEN)")[1][0]
+
+
+def test_mail_between_since_and_the_first_look_is_a_hit(host, mailbox):
+    mailbox.send("before", arrived=time.time() - 120)
+    mailbox.send("after", arrived=time.time() - 30)
+    host.watch(mail=mailbox.source(), since=datetime.now(UTC) - timedelta(seconds=60))
+    host.expect("SUBJECT", "after")
+
+
+def test_a_backlog_over_a_restart_and_an_edit_comes_once(host, mailbox):
+    host.watch(mail=mailbox.source())
+    mailbox.send("0")
+    host.take_hits()
+    host.stop()
+    mailbox.send(*map(str, range(1, 60)))
+    host.start()
+    host.expect("SUBJECT", *range(60))
+    host.watch(mail=mailbox.source(subject=r"\d"))
+    mailbox.send("60")
+    host.expect("SUBJECT", *range(61))
+
+
+def test_a_renumbered_folder_is_not_read_anew(host, mailbox):
+    with mailbox.connect() as client:
+        client.create("Bank")
+    then = time.time() + 10
+    host.watch(mail=mailbox.source(folder="Bank"))
+    mailbox.send("junk", "one", folder="Bank", arrived=then)
+    host.expect("SUBJECT", "junk", "one")
+    host.stop()
+    with mailbox.connect() as client:
+        client.delete("Bank")
+        client.create("Bank")
+    mailbox.send("one", folder="Bank", arrived=then)
+    mailbox.send("two", folder="Bank", arrived=then + 5)
+    host.start()
+    host.expect("SUBJECT", "junk", "one", "two")
+
+
+def test_a_server_that_goes_down_fails_once_and_recovers(host, mailbox):
+    host.watch(mail=mailbox.source())
+    mailbox.server.stop()
+    try:
+        host.until(lambda: len(host.health) == 2)
+    finally:
+        mailbox.server.start()
+    mailbox.send("one")
+    host.expect("SUBJECT", "one")
+    assert [bool(error) for error in host.errors()] == [False, True, False]
+    assert host.errors()[1].startswith(f"IMAP server 127.0.0.1:{mailbox.server.tls_port}: ")
+
+
+@pytest.mark.parametrize("keys", [{"tls": "starttls"}, {"tls": "none", "ca_file": None}])
+def test_the_other_ways_to_connect(host, mailbox, keys):
+    host.watch(mail=mailbox.source(port=mailbox.server.port, **keys))
+    mailbox.send("one")
+    host.expect("SUBJECT", "one")
+
+
+def test_a_password_from_a_file_and_not_in_ascii(host, dovecot):
+    (host.root / "secret").write_text("pässwörd\n", encoding="utf-8")
+    host.watch(mail=Mailbox(dovecot, "pässwörd").source(password={"from_file": "secret"}))
+    assert host.errors() == [None]
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"ca_file": None}, "certificate is not trusted"),
+        ({"ca_file": "absent.pem"}, "cannot read certificates"),
+        ({"folder": "Absent"}, "no folder 'Absent'"),
+        ({"password": {"from_env": "WRONG"}}, "refused the login"),
+        ({"password": {"from_env": "UNSET"}}, "'UNSET' is not set"),
+    ],
+)
+def test_a_failure_names_its_cause_and_no_password(host, mailbox, monkeypatch, keys, cause):
+    monkeypatch.setenv("WRONG", "wrong-w0rd")
+    host.watch(mail=mailbox.source(**keys))
+    assert cause in host.errors()[0]
+    assert "w0rd" not in host.errors()[0]
