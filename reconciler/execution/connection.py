@@ -1,6 +1,6 @@
-"""The scheduler's line to its holder, and the one descriptor on which it waits for anything to do with jobs.
+"""The scheduler's line to its holder, and the one descriptor on which it waits for news of jobs.
 
-Each scheduler starts a holder of its own, over a socket pair. So there is no socket path to outgrow its limit,
+Each scheduler starts a holder of its own, over a socket pair. So no socket path can outgrow its limit,
 and a holder never serves a scheduler of another version or environment.
 """
 
@@ -31,6 +31,8 @@ class Connection:
         self._bell.setblocking(False)
         self._selector.register(self._alarm, selectors.EVENT_READ)
         self._timer: threading.Timer | None = None
+        self.was_woken = False
+        """Whether the latest `receive` found a `wake`."""
 
     def fileno(self) -> int:
         """An epoll or kqueue descriptor is itself readable when any that it watches is ready."""
@@ -62,9 +64,10 @@ class Connection:
     def receive(self) -> list[tuple[int, str, tuple[Any, ...]]]:
         """What the holder has said. If it has died, `is_open` is false afterwards."""
         messages = []
+        self.was_woken = False
         for key, _ in self._selector.select(0):
             if key.fileobj is self._alarm:
-                self._alarm.recv(4096)
+                self.was_woken = bool(self._alarm.recv(4096))
             elif channel := self._channel:
                 messages += channel.receive()
                 channel.flush()
@@ -109,7 +112,15 @@ class Connection:
             os.fchmod(faults.fileno(), 0o600)
             arguments = (Path(__file__).parent, spool.path, boot_id(), link, intake.fileno())
             process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", BOOTSTRAP, *map(str, arguments)],
+                [
+                    sys.executable,
+                    "-I",
+                    "-S",
+                    f"-Xutf8={sys.flags.utf8_mode}",
+                    "-c",
+                    BOOTSTRAP,
+                    *map(str, arguments),
+                ],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=faults,

@@ -38,6 +38,8 @@ class _Attempt:
     may_start: bool = True
     """Whether the lack of a claim proves that it never started."""
     stop: bool = False
+    recovered: bool = False
+    unreadable: bool = False
     handovers: int = 0
     orphan: Orphan | None = None
 
@@ -52,7 +54,6 @@ class Executor:
         self._inherited: tuple[frozenset[str], dict[bytes, bytes]] | None = None
         self._handed: dict[str, _Attempt] = {}
         self._followed: dict[str, _Attempt] = {}
-        self._look_at = 0.0
         self._ended: list[Ended] = []
         self._uncommitted: set[str] = set()
         self._forgotten: OrderedDict[str, None] = OrderedDict()
@@ -90,7 +91,8 @@ class Executor:
     def recover(self, launch: Launch, root: Path, identity: str | None) -> None:
         """Take up a launch that an earlier scheduler, with that identity, committed."""
         if not self._knows(launch.id):
-            self._follow(_Attempt(launch, root, identity == self.identity, launch.id in self._early_kills))
+            stop = launch.id in self._early_kills
+            self._follow(_Attempt(launch, root, identity == self.identity, stop, recovered=True))
 
     def kill(self, id: str) -> None:
         """Asked before `recover`, it also keeps a launch that never started from starting."""
@@ -102,7 +104,7 @@ class Executor:
             self._look(attempt)
         elif not self._knows(id):
             self._early_kills.add(id)
-            if self._spool.is_held(id):
+            if self._spool.inspect(id).held:
                 self._spool.mark_to_stop(id)
 
     def collect(self) -> list[Ended]:
@@ -116,7 +118,7 @@ class Executor:
             stranded, self._handed = self._handed, {}
             for attempt in stranded.values():
                 self._follow(attempt)
-        if self._followed and time.monotonic() >= self._look_at:
+        if self._line.was_woken:
             for attempt in list(self._followed.values()):
                 self._look(attempt)
             self._look_later()
@@ -125,7 +127,7 @@ class Executor:
 
     def finished(self, ids: Iterable[str]) -> list[Ended]:
         """The results that are on disk. It changes nothing, and needs no `start`."""
-        ended = [_ending(id, result) for id in ids if (result := self._spool.read(id).result)]
+        ended = [_ending(id, result) for id in ids if (result := self._spool.result(id))]
         return sorted(ended, key=lambda ending: ending.at)
 
     def forget(self, ids: Iterable[str]) -> None:
@@ -137,7 +139,7 @@ class Executor:
             self._forgotten[id] = None
             if len(self._forgotten) > REMEMBERED:
                 self._forgotten.popitem(last=False)
-        # An earlier holder may have yet to read one of these launches. Only the record stops it starting that.
+        # An earlier holder may have yet to read one of these launches. Only the record holds it back.
         self._earlier_intakes = [path for path in self._earlier_intakes if is_locked(path)]
         while self._removable and self._connection and not self._earlier_intakes:
             self._spool.remove(self._removable.pop())
@@ -145,7 +147,7 @@ class Executor:
     def prune(self) -> None:
         """After every `recover`: drop the records that a crash between a commit and `forget` left behind."""
         self._removable |= {
-            id for id in self._spool.ids() if not self._knows(id) and not self._spool.is_held(id)
+            id for id in self._spool.ids() if not self._knows(id) and not self._spool.inspect(id).held
         }
         self.forget(())
 
@@ -173,6 +175,7 @@ class Executor:
         else:
             request = request_for(launch, attempt.root, log, self._inherited[1])
         attempt.handovers += 1
+        self._removable.discard(launch.id)
         try:
             self._line.send(wire.START, launch.id, request)
             self._handed[launch.id] = attempt
@@ -190,17 +193,26 @@ class Executor:
 
     def _look_later(self) -> None:
         if self._followed:
-            self._look_at = time.monotonic() + FOLLOW_POLL
             self._line.wake_in(FOLLOW_POLL)
 
     def _look(self, attempt: _Attempt) -> None:
+        try:
+            self._judge(attempt)
+        except OSError as error:
+            if not attempt.unreadable:
+                logger.warning("cannot read the record of process %s yet: %s", attempt.launch.id, error)
+            attempt.unreadable = True
+
+    def _judge(self, attempt: _Attempt) -> None:
         id = attempt.launch.id
-        held = self._spool.is_held(id)  # before reading: a holder writes its result and then lets go
-        found = self._spool.read(id)
+        found = self._spool.inspect(id)
         attempt.may_start &= not found.claimed
-        if found.result:
+        if found.claim and found.claim.job != attempt.launch.job and not attempt.recovered:
+            reason = f"'{self._spool.path}' has process {id} as job '{found.claim.job}', of another store"
+            self._conclude(id, Result(time.time(), error=reason))
+        elif found.result:
             self._conclude(id, found.result)
-        elif held:
+        elif found.held:
             if attempt.stop:
                 self._spool.mark_to_stop(id)
         elif found.claim:

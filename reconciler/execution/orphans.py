@@ -1,4 +1,4 @@
-"""A job whose holder has died. Its exit code is gone, but it keeps its slot, and its timeout, while it runs."""
+"""A job whose holder has died. Its exit code is gone, but while it runs it keeps its slot and timeout."""
 
 import os
 import sys

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
 from reconciler.execution.holder import record
 from reconciler.execution.holder.record import Claim, Process, Result
@@ -20,6 +21,7 @@ INTAKE = ".intake"
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    held: bool = False
     claimed: bool = False
     claim: Claim | None = None
     process: Process | None = None
@@ -33,15 +35,36 @@ def boot_id() -> str:
     return subprocess.check_output(["/usr/sbin/sysctl", "-n", "kern.bootsessionuuid"], text=True).strip()
 
 
-def is_locked(path: str | Path) -> bool:
+def is_locked(path: Path) -> bool:
     try:
         with open(path, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
+            return not _try_lock(file)
     except FileNotFoundError:
-        pass
-    return False
+        return False
+
+
+def _try_lock(file: BinaryIO) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _parse(data: bytes, held: bool) -> Record:
+    entries = {}
+    for line in data.split(b"\n")[1:]:
+        with suppress(ValueError):  # cut short by a full disk or a power cut, or being written now
+            kind, *fields = json.loads(line)
+            entries[kind] = fields
+    claim, process, result = (entries.get(kind.__name__) for kind in (Claim, Process, Result))
+    return Record(
+        held=held,
+        claimed=bool(data),
+        claim=Claim(*claim) if claim else None,
+        process=Process(*process) if process else None,
+        result=Result(*result) if result else None,
+    )
 
 
 class Spool:
@@ -59,33 +82,27 @@ class Spool:
     def identity(self) -> str:
         """While this stays the same, a launch with no record has never started.
 
-        Records are not synced, so a reboot may lose some; and a restored copy, with its new inode, lacks some.
+        Records are not synced, so a reboot may lose some. So may a restored copy, which has a new inode.
         """
         try:
             return f"{self._name.read_text()}:{self._name.stat().st_ino}:{boot_id()}"
         except FileNotFoundError:
             return ""
 
-    def read(self, id: str) -> Record:
+    def result(self, id: str) -> Result | None:
         try:
-            data = Path(self._file(id)).read_bytes()
+            return _parse(Path(self._file(id)).read_bytes(), held=False).result
+        except FileNotFoundError:
+            return None
+
+    def inspect(self, id: str) -> Record:
+        """Read under the lock, or a claim made just after the test would seem to have no holder."""
+        try:
+            with open(self._file(id), "rb") as file:
+                held = not _try_lock(file)
+                return _parse(file.read(), held)
         except FileNotFoundError:
             return Record()
-        entries = {}
-        for line in data.split(b"\n")[1:]:
-            with suppress(ValueError):  # cut short by a full disk or a power cut, or being written now
-                kind, *fields = json.loads(line)
-                entries[kind] = fields
-        claim, process, result = (entries.get(kind.__name__) for kind in (Claim, Process, Result))
-        return Record(
-            claimed=bool(data),
-            claim=Claim(*claim) if claim else None,
-            process=Process(*process) if process else None,
-            result=Result(*result) if result else None,
-        )
-
-    def is_held(self, id: str) -> bool:
-        return is_locked(self._file(id))
 
     def settle(self, id: str, result: Result) -> None:
         """Record an ending that no holder will, so that the next scheduler comes to the same verdict."""
@@ -101,7 +118,7 @@ class Spool:
             Path(self._file(id, record.STOP_MARK)).touch(0o600)
 
     def remove(self, id: str) -> None:
-        for suffix in (record.RECORD, record.STOP_MARK):
+        for suffix in (record.STOP_MARK, record.RECORD):
             with suppress(OSError):
                 os.unlink(self._file(id, suffix))
 

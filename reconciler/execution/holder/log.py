@@ -1,6 +1,7 @@
 """Writing one process's output to its run's log, masked and capped. The file only ever grows."""
 
 import os
+from contextlib import suppress
 
 from .masking import Masker
 
@@ -50,7 +51,8 @@ class Log:
     def close(self) -> None:
         self.write(b"", last=True)
         self.flush()
-        os.close(self._fd)
+        with suppress(OSError):  # a network file system may report a failed write only now
+            os.close(self._fd)
 
     def _drain(self, limit: int) -> int:
         if self._dropped and not self.note(f"{self._dropped:,} bytes of output are left out here"):

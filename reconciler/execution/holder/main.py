@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import record, setup, wire
-from .job import MOST_IN_A_PIPE, Job
+from .job import Job
 from .record import Result
 from .spawn import CannotStart
 
@@ -30,7 +30,7 @@ class Holder:
         self._inbox: deque[tuple[int, str, tuple[Any, ...]]] = deque()
         self._running: dict[int, Job] = {}
         self._lingering: set[Job] = set()  # ended, but something that they left behind still prints
-        self._unsaved: dict[Job, Result] = {}
+        self._unsaved: dict[int, Result] = {}  # by the descriptor of the record
         self._chores_at = 0.0
 
     def run(self) -> None:
@@ -38,12 +38,15 @@ class Holder:
             for key, _ in self._selector.select(self._patience()):
                 if key.fd == self._child_ended:
                     self._reap()
-                elif key.data:
-                    self._pump(key.data)
+                elif job := key.data:
+                    job.pump()
+                    if not job.printing:
+                        self._let_go(job)
                 else:
                     self._inbox += self._channel.receive()
             self._supervise()
             self._serve()
+            self._answer()
             self._chores()
 
     def _patience(self) -> float:
@@ -64,9 +67,10 @@ class Holder:
             kind, id, body = self._inbox.popleft()
             if kind == wire.START:
                 self._start(id, wire.Request(*body))
-            for job in self._running.values() if kind == wire.STOP else ():
-                if job.id == id:
-                    job.stop()
+            elif job := next((job for job in self._running.values() if job.id == id), None):
+                job.stop()
+
+    def _answer(self) -> None:
         if self._intake is None:
             return
         channel = self._channel
@@ -80,7 +84,7 @@ class Holder:
             self._intake = None
 
     def _start(self, id: str, request: wire.Request) -> None:
-        setup.allow_descriptors(3 * (len(self._running) + len(self._lingering) + len(self._unsaved)) + 32)
+        setup.allow_descriptors(4 * (len(self._running) + len(self._lingering) + len(self._unsaved)) + 32)
         try:
             fd = record.take(f"{self._spool}/{id}{record.RECORD}")
         except OSError as error:
@@ -90,23 +94,18 @@ class Holder:
         if fd is None:
             self._channel.send(wire.TAKEN, id)
             return
-        job = Job(id, request, fd)
         try:
-            self._running[job.start(self._spool, self._boot)] = job
+            job = Job(id, request, fd, self._spool, self._boot)
         except CannotStart as error:
-            self._report(job, job.refuse(str(error)))
+            self._report(id, fd, Result(time.time(), error=str(error)))
         else:
-            assert job.pipe is not None
+            self._running[job.pid] = job
             self._selector.register(job.pipe, selectors.EVENT_READ, job)
 
-    def _pump(self, job: Job, *most: int) -> None:
-        if job.pipe is None or job.pump(*most):
-            return
+    def _let_go(self, job: Job) -> None:
         self._selector.unregister(job.pipe)
-        job.close_pipe()
-        if job in self._lingering:
-            self._lingering.remove(job)
-            job.close_streams()
+        self._lingering.discard(job)
+        job.close()
 
     def _reap(self) -> None:
         os.read(self._child_ended, 4096)
@@ -126,27 +125,26 @@ class Holder:
                 self._end(job)
 
     def _end(self, job: Job) -> None:
-        self._pump(job, MOST_IN_A_PIPE)
-        self._report(job, job.conclude())
-        if job.pipe is None:
-            job.close_streams()
-        else:
+        self._report(job.id, job.record_fd, job.conclude())
+        if job.printing:
             self._lingering.add(job)
+        else:
+            self._let_go(job)
 
-    def _report(self, job: Job, result: Result) -> None:
-        if not self._save(job, result):
-            self._unsaved[job] = result
-        self._channel.send(wire.ENDED, job.id, result)
+    def _report(self, id: str, record_fd: int, result: Result) -> None:
+        if not self._save(record_fd, result):
+            self._unsaved[record_fd] = result
+        self._channel.send(wire.ENDED, id, result)
 
-    def _save(self, job: Job, result: Result) -> bool:
+    def _save(self, record_fd: int, result: Result) -> bool:
         try:
-            record.append(job.record_fd, result)
+            record.append(record_fd, result)
             if self._channel.closed:  # nobody is about to commit it, so it should survive a power cut
-                os.fsync(job.record_fd)
+                os.fsync(record_fd)
         except OSError:
-            if os.fstat(job.record_fd).st_nlink:  # once unlinked, the result is in the store
+            if os.fstat(record_fd).st_nlink:  # once unlinked, the result is in the store
                 return False
-        os.close(job.record_fd)
+        os.close(record_fd)
         return True
 
     def _has_chores(self) -> bool:
@@ -157,11 +155,13 @@ class Holder:
         if not self._has_chores() or time.monotonic() < self._chores_at:
             return
         self._chores_at = time.monotonic() + CHORES_POLL / 2
-        self._unsaved = {job: result for job, result in self._unsaved.items() if not self._save(job, result)}
+        self._unsaved = {fd: result for fd, result in self._unsaved.items() if not self._save(fd, result)}
         for job in self._running.values():
             if os.path.exists(f"{self._spool}/{job.id}{record.STOP_MARK}"):
                 job.stop()
 
 
 def main(spool: str, boot: str, link: str, intake: str) -> None:
+    os.set_inheritable(int(link), False)
+    os.set_inheritable(int(intake), False)
     Holder(spool, boot, int(link), int(intake)).run()

@@ -11,18 +11,18 @@ MAX_BYTES = 64 << 10
 MAX_KEYS = 256
 
 
-def shared_path() -> str:
-    """A place for the file of another user's job, which cannot enter the spool."""
-    return f"/tmp/reconciler-{os.urandom(12).hex()}.out"
-
-
-def create(path: str, owner: tuple[int, int] | None) -> None:
-    fd = os.open(path, os.O_WRONLY | os.O_CREAT | (os.O_EXCL if owner else os.O_TRUNC), 0o600)
+def create_for(uid: int, gid: int) -> str:
+    """Make the file for another user's job, which cannot enter the spool."""
+    path = f"/tmp/reconciler-{os.urandom(12).hex()}.out"
+    fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:
-        if owner:
-            os.fchown(fd, *owner)
+        os.fchown(fd, uid, gid)
+    except OSError:
+        remove(path)
+        raise
     finally:
         os.close(fd)
+    return path
 
 
 def remove(path: str) -> None:
@@ -30,17 +30,18 @@ def remove(path: str) -> None:
         os.unlink(path)
 
 
-def read(
+def take(
     path: str, uid: int | None, secrets: tuple[bytes, ...], complain: Callable[[str], object]
 ) -> dict[str, str]:
-    """The values. With a `uid`, the file must be that user's: we can read much that the job cannot."""
+    """Read the file and delete it. With a `uid` it must be that user's, for we can read more than the job."""
     try:
         data = _contents(path, uid)
     except FileNotFoundError:
         return {}
     except OSError as error:
         complain(f"RECONCILER_OUTPUT is ignored: {error.strerror or error}")
-        return {}
+        data = b""
+    remove(path)
     if len(data) > MAX_BYTES:
         complain(f"RECONCILER_OUTPUT is larger than {MAX_BYTES >> 10} KiB; the lines past that are ignored")
         data = data[: data.rfind(b"\n", 0, MAX_BYTES) + 1]

@@ -19,7 +19,7 @@ def prepare() -> int:
     read_end, write_end = os.pipe()
     os.set_blocking(write_end, False)
     signal.set_wakeup_fd(write_end, warn_on_full_buffer=False)
-    # A handler, unlike SIG_IGN, is not inherited. Outliving TERM lets us record how a shutdown ended the jobs.
+    # A handler, unlike SIG_IGN, is not inherited. We outlive TERM to record how a shutdown ended the jobs.
     ignored = {number for number in signal.Signals if signal.getsignal(number) == signal.SIG_IGN}
     for number in ignored | {signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP}:
         signal.signal(number, lambda *_: None)

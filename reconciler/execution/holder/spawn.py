@@ -3,33 +3,37 @@
 import errno
 import os
 import pwd
-import subprocess
+import signal
+from typing import NoReturn
 
 from .wire import Request
+
+PYTHON_IGNORES = (signal.SIGPIPE, signal.SIGXFSZ)
+Environment = dict[bytes, bytes]
 
 
 class CannotStart(Exception):
     """The message becomes the run's error."""
 
 
-def account(user: str | None) -> pwd.struct_passwd | None:
-    if user is None:
+def account(name: str | None) -> pwd.struct_passwd | None:
+    if name is None:
         return None
     try:
-        found = pwd.getpwuid(int(user)) if user.isdecimal() else pwd.getpwnam(user)
+        user = pwd.getpwuid(int(name)) if name.isdecimal() else pwd.getpwnam(name)
     except (KeyError, ValueError, OverflowError):
-        raise CannotStart(f"the user '{user}' does not exist on this host") from None
-    return found
+        raise CannotStart(f"the user '{name}' does not exist on this host") from None
+    if is_other(user) and os.geteuid() != 0:
+        raise CannotStart(f"not permitted to run as the user '{name}': only root can switch users")
+    return user
 
 
 def is_other(user: pwd.struct_passwd) -> bool:
     return user.pw_uid != os.geteuid()
 
 
-def spawn(
-    request: Request, user: pwd.struct_passwd | None, output: str, pipe: int
-) -> subprocess.Popen[bytes]:
-    """Start the process as the leader of a new session, printing into `pipe`."""
+def spawn(request: Request, user: pwd.struct_passwd | None, output: str, pipe: int) -> int:
+    """Start the process as the leader of a new session, printing into `pipe`. Give its pid."""
     directory = _directory(request, user)
     env = {
         **(request.inherited or {}),
@@ -38,23 +42,60 @@ def spawn(
         **(request.env or {}),
         b"RECONCILER_OUTPUT": os.fsencode(output),
     }
-    other = user if user and is_other(user) else None
     try:
-        return subprocess.Popen(
+        if user and is_other(user):
+            return _fork_as(user, request.argv, env, directory, pipe)
+        _enter(directory)  # posix_spawn takes no directory, and we have only this thread
+        return os.posix_spawn(
+            _find(request.argv[0], env),
             request.argv,
-            env=env,
-            stdout=pipe,
-            stderr=pipe,
-            start_new_session=True,
-            user=other.pw_uid if other else None,
-            group=other.pw_gid if other else None,
-            extra_groups=os.getgrouplist(other.pw_name, other.pw_gid) if other else None,
-            # Popen enters `cwd` before it drops our rights, and `preexec_fn` runs after.
-            cwd=None if other else directory,
-            preexec_fn=(lambda: os.chdir(directory)) if other else None,
+            env,
+            file_actions=[(os.POSIX_SPAWN_DUP2, pipe, 1), (os.POSIX_SPAWN_DUP2, pipe, 2)],
+            setsid=True,
+            setsigdef=PYTHON_IGNORES,
         )
-    except (OSError, subprocess.SubprocessError) as error:
-        raise CannotStart(_explain(error, request, directory, other)) from None
+    except OSError as error:
+        raise CannotStart(_explain(error, request.argv[0])) from None
+    finally:
+        os.chdir("/")
+
+
+def _fork_as(
+    user: pwd.struct_passwd, argv: tuple[bytes, ...], env: Environment, where: str, pipe: int
+) -> int:
+    """The child reports a failure through a pipe, which a successful exec closes."""
+    read_end, write_end = os.pipe()
+    with open(read_end, "rb") as failure, open(write_end, "wb", buffering=0) as report:
+        if not (pid := os.fork()):
+            try:
+                _become(user, argv, env, where, pipe)
+            except Exception as error:
+                reason = _explain(error, argv[0]) if isinstance(error, OSError) else str(error)
+                report.write(os.fsencode(reason))
+            finally:
+                os._exit(127)
+        report.close()
+        if message := failure.read():
+            raise CannotStart(f"as the user '{user.pw_name}': {os.fsdecode(message)}")
+    return pid
+
+
+def _become(
+    user: pwd.struct_passwd, argv: tuple[bytes, ...], env: Environment, where: str, pipe: int
+) -> NoReturn:
+    os.setsid()
+    os.dup2(pipe, 1)
+    os.dup2(pipe, 2)
+    for number in PYTHON_IGNORES:
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.initgroups(user.pw_name, user.pw_gid)
+        os.setgid(user.pw_gid)
+        os.setuid(user.pw_uid)
+    except OSError as error:
+        raise CannotStart(f"not permitted to switch users: {error.strerror}") from None
+    _enter(where)
+    os.execve(_find(argv[0], env), argv, env)
 
 
 def _directory(request: Request, user: pwd.struct_passwd | None) -> str:
@@ -66,29 +107,37 @@ def _directory(request: Request, user: pwd.struct_passwd | None) -> str:
     return os.path.join(request.root, os.path.expanduser(directory))
 
 
-def _login(user: pwd.struct_passwd) -> dict[bytes, bytes]:
+def _login(user: pwd.struct_passwd) -> Environment:
     name = os.fsencode(user.pw_name)
     return {b"HOME": os.fsencode(user.pw_dir), b"USER": name, b"LOGNAME": name}
 
 
-def _explain(error: Exception, request: Request, directory: str, other: pwd.struct_passwd | None) -> str:
-    program = os.fsdecode(request.argv[0])
-    if other and isinstance(error, OSError) and error.errno == errno.EPERM:
-        return not_permitted(other)
-    if not os.path.exists(directory):
-        return f"the directory '{directory}' does not exist"
-    if not isinstance(error, OSError):
-        return f"the user '{request.user}' cannot enter the directory '{directory}'"
-    if not os.path.isdir(directory) or not os.access(directory, os.X_OK):
-        return f"cannot enter the directory '{directory}': {error.strerror}"
-    if error.errno == errno.ENOENT and "/" in program and os.path.exists(os.path.join(directory, program)):
-        return f"the interpreter in the #! line of '{program}' was not found; check its line endings too"
+def _enter(directory: str) -> None:
+    try:
+        os.chdir(directory)
+    except FileNotFoundError:
+        raise CannotStart(f"the directory '{directory}' does not exist") from None
+    except OSError as error:
+        raise CannotStart(f"cannot enter the directory '{directory}': {error.strerror}") from None
+
+
+def _find(program: bytes, env: Environment) -> bytes:
+    """Search the job's PATH, where posix_spawnp would search ours."""
+    if b"/" in program:
+        return program
+    for directory in env.get(b"PATH", os.defpath.encode()).split(b":"):
+        path = os.path.join(directory, program)
+        if os.access(path, os.X_OK) and not os.path.isdir(path):
+            return path
+    raise CannotStart(f"the program '{os.fsdecode(program)}' was not found on PATH")
+
+
+def _explain(error: OSError, program: bytes) -> str:
+    name = os.fsdecode(program)
+    if error.errno == errno.ENOENT and ("/" not in name or os.path.exists(name)):
+        return f"the interpreter in the #! line of '{name}' was not found; check its line endings too"
     if error.errno == errno.ENOENT:
-        return f"the program '{program}' was not found"
+        return f"the program '{name}' was not found"
     if error.errno == errno.E2BIG:
-        return f"cannot run '{program}': its arguments or environment are too large"
-    return f"cannot run '{program}': {error.strerror}"
-
-
-def not_permitted(user: pwd.struct_passwd) -> str:
-    return f"not permitted to run as the user '{user.pw_name}'; that takes a scheduler or agent run by root"
+        return f"cannot run '{name}': its arguments or environment are too large"
+    return f"cannot run '{name}': {error.strerror}"

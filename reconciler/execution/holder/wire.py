@@ -1,4 +1,4 @@
-"""What passes between a scheduler and its own holder. Both are one version, so the format is free to change."""
+"""What passes between a scheduler and its own holder. Both are one version, so the format may change."""
 
 import marshal
 import socket
