@@ -1,11 +1,11 @@
 """What all models share: strict keys, and the keys that every document may have."""
 
 from functools import cache
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from reconciler.spec.values import Many, Name
+from reconciler.spec.values import OR_BLANK, Filled, Many, Name
 
 
 class NullWord(str):
@@ -54,11 +54,15 @@ class Model(BaseModel):
 
 class Described(Model):
     description: str = Field("", description="What this is for, in your own words.")
-    labels: dict[str, str] = Field(default_factory=dict, description="Tags to select by, as in --label K=V.")
+    labels: dict[str, Annotated[str, OR_BLANK]] = Field(
+        default_factory=dict, description="Tags to select by, as in --label K=V."
+    )
 
 
 class Document(Described):
-    environments: Many[Name] = Field((), description="The values of --env in which this document exists.")
+    environments: Many[Name] = Field(
+        (), min_length=1, description="The values of --env in which this document exists."
+    )
 
 
 class Named(Document):
@@ -68,8 +72,8 @@ class Named(Document):
 class Secret(Model):
     """A value that is read where and when it is used, and never stored."""
 
-    from_env: str | None = Field(None, description="The environment variable that holds the value.")
-    from_file: str | None = Field(None, description="The file that holds the value.")
+    from_env: Filled | None = Field(None, description="The environment variable that holds the value.")
+    from_file: Filled | None = Field(None, description="The file that holds the value.")
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

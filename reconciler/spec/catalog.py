@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from reconciler.spec.base import Document
 from reconciler.spec.calendars import Calendar
@@ -74,9 +74,9 @@ class Catalog:
         """The loader's record of the documents, templates included, from which scenarios make revisions."""
 
     def of(self, model: type[D]) -> dict[str, D]:
-        return {
-            name: each.spec for (_, name), each in self.definitions.items() if isinstance(each.spec, model)
-        }
+        kinds = {kind for kind, each in KINDS.items() if issubclass(each, model)}
+        found = {name: each.spec for (kind, name), each in self.definitions.items() if kind in kinds}
+        return cast(dict[str, D], found)
 
     @cached_property
     def settings(self) -> Settings:

@@ -7,9 +7,11 @@ from enum import Enum
 from typing import Annotated, Literal, NoReturn
 from urllib.parse import unquote
 
+from pydantic import BeforeValidator
+
 from reconciler.errors import did_you_mean
 from reconciler.spec.status import LETTERS, MATCHES, NOT_DUE
-from reconciler.spec.values import AS_TEXT, TEXT, ExitCodes, parse_codes, parse_name, reads
+from reconciler.spec.values import AS_TEXT, NAME, RESERVED, TEXT, ExitCodes, parse_codes, parse_name, reads
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 50
@@ -18,6 +20,7 @@ TERM = re.compile(
     r"(?P<name>[^:@\[\]]+)(?:@(?P<system>[^:@\[\]]+))?(?:\[(?P<early>[^\]]*)\])?"
     r"(?::(?P<status>[^:@\[\]]+))?(?:\[(?P<day>[^\]]*)\])?"
 )
+TOKEN = re.compile(r"[()]|(?:\[[^\]()]{0,20}\]|[^\s()])+")
 Day = int | Literal["prev"]
 
 
@@ -140,9 +143,21 @@ def parse_event(text: str) -> str:
     return prefix.lower() + colon + name
 
 
+def _not_a_list(value: object) -> object:
+    if isinstance(value, list):
+        raise ValueError("a condition is one text, not a list: join its terms with 'and' or 'or'")
+    if isinstance(value, dict):
+        raise ValueError("a condition is text, not a mapping: write x:failed with no space after the colon")
+    return value
+
+
 def parse_condition(text: str) -> Expression:
     if len(text) > MAX_LENGTH:
         raise ConditionError(f"the condition is longer than the limit of {MAX_LENGTH:,} characters", 0)
+    if not text.strip():
+        raise ConditionError("the condition is empty: name what to wait for, or remove the key", 0)
+    if NAME.fullmatch(text) and text.lower() not in RESERVED:
+        return Term("", text)
     parser = _Parser(text)
     expression = parser.joined("or", negated=False, depth=0)
     if parser.word:
@@ -152,15 +167,17 @@ def parse_condition(text: str) -> Expression:
 
 class _Parser:
     def __init__(self, text: str) -> None:
-        found = re.finditer(r"[()]|(?:\[[^\]()]{0,20}\]|[^\s()])+", text)
+        found = TOKEN.finditer(text)
         self.tokens = [("", len(text)), *reversed([(match[0], match.start()) for match in found])]
+        self.word = self.tokens[-1][0].lower()
 
-    @property
-    def word(self) -> str:
-        return self.tokens[-1][0].lower()
+    def advance(self) -> tuple[str, int]:
+        token = self.tokens.pop()
+        self.word = self.tokens[-1][0].lower()
+        return token
 
     def take(self, word: str) -> bool:
-        return self.word == word and bool(self.tokens.pop())
+        return self.word == word and bool(self.advance())
 
     def fail(self, message: str) -> NoReturn:
         token, offset = self.tokens[-1]
@@ -186,7 +203,7 @@ class _Parser:
             return inner
         if self.word in ("", ")", "and", "or"):
             self.fail("expected a term before {}")
-        token, offset = self.tokens.pop()
+        token, offset = self.advance()
         try:
             return _term(token, negated, offset)
         except ValueError as error:
@@ -201,6 +218,8 @@ def _term(token: str, negated: bool, offset: int) -> Term:
         return Term(prefix, str(codes), codes=codes, negated=negated, offset=offset)
     if prefix == "fileexist" and rest:
         return Term(prefix, rest, negated=negated, offset=offset)
+    if re.search(r"[&|,!]", token):
+        raise ValueError(f"'{token}' is not a term: join terms with the words and, or and not")
     match = TERM.fullmatch(rest if prefix else token)
     if not match or (match["early"] is not None and match["day"] is not None):
         raise ValueError(f"'{token}' is not a term: write NAME, NAME:STATUS, event:NAME or NAME[today]")
@@ -239,5 +258,5 @@ def _day(text: str) -> Day:
     raise ValueError(f"'[{text}]' is not a date: write [today], [yesterday], [today-3] or [prev]")
 
 
-Condition = Annotated[Expression, reads(parse_condition), AS_TEXT, TEXT]
+Condition = Annotated[Expression, reads(parse_condition), BeforeValidator(_not_a_list), AS_TEXT, TEXT]
 EventName = Annotated[str, reads(parse_event), TEXT]

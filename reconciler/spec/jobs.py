@@ -8,11 +8,23 @@ from pydantic import Field, PositiveInt, model_validator
 from reconciler.spec.base import Described, Named, Secret
 from reconciler.spec.calendars import DayRule
 from reconciler.spec.conditions import Condition
-from reconciler.spec.options import CommandLine, Cycle, Guard, Monitor, Notify, Out, Retry, Window
-from reconciler.spec.parameters import Parameter
+from reconciler.spec.options import MOST, CommandLine, Cycle, Guard, Monitor, Notify, Out, Retry, Window
+from reconciler.spec.parameters import OR_BARE, Parameter
 from reconciler.spec.schedules import Planning, When
 from reconciler.spec.sensors import WaitFor
-from reconciler.spec.values import ANY_CASE, Clock, Codes, Duration, ExitCodes, Interval, Many, Name
+from reconciler.spec.values import (
+    ANY_CASE,
+    OR_BLANK,
+    Clock,
+    Codes,
+    Duration,
+    ExitCodes,
+    Filled,
+    Interval,
+    Many,
+    Name,
+    Variable,
+)
 
 Keep = Annotated[Literal["until_run", "always"], ANY_CASE]
 
@@ -28,10 +40,14 @@ class Work(Described):
     monitor: Monitor | None = Field(None, description="Deadlines and expected durations.")
     notify: Many[Notify] = Field((), description="Who is told of its runs.")
     renamed_from: Name | None = Field(None, description="Its old name: history, holds and lists follow.")
-    env: dict[str, Secret | str] = Field(default_factory=dict, description="Environment variables.")
-    directory: str | None = Field(None, description="Where commands run; default the definitions directory.")
-    shell: str | None = Field(None, description="The shell for a command given as text; default /bin/sh.")
-    user: str | None = Field(None, description="The user that commands run as.")
+    env: dict[Variable, Annotated[Secret | str, OR_BLANK]] = Field(
+        default_factory=dict, description="Environment variables."
+    )
+    directory: Filled | None = Field(
+        None, description="Where commands run; default the definitions directory."
+    )
+    shell: Filled | None = Field(None, description="The shell for a command given as text; default /bin/sh.")
+    user: Filled | None = Field(None, description="The user that commands run as.")
     agent: Name | None = Field(None, description="An agent or a group; default where the scheduler runs.")
 
 
@@ -45,7 +61,7 @@ class Task(Work):
     grace: Duration = Field(timedelta(seconds=10), description="The time between TERM and KILL.")
     retry: Retry | None = Field(None, description="Further attempts after a failure.")
     pools: dict[Name, PositiveInt] = Field(default_factory=dict, description="The slots it takes, by pool.")
-    priority: int = Field(0, description="Higher leaves the queue first.")
+    priority: int = Field(0, ge=-MOST, le=MOST, description="Higher leaves the queue first.")
     guard: Guard | None = Field(None, description="A command that decides whether it may start.")
     verify: CommandLine | None = Field(None, description="Runs afterwards; its exit code decides the status.")
     out: Many[Out] = Field((), description="Events to create or delete when it ends.")
@@ -61,7 +77,9 @@ class Target(Named, Work, Planning):
     overlap: Annotated[Literal["queue", "skip", "allow"], ANY_CASE] = Field(
         "queue", description="What a start does while an earlier run is unfinished."
     )
-    parameters: dict[str, Parameter] = Field(default_factory=dict, description="What an order gives it.")
+    parameters: dict[Variable, Annotated[Parameter, OR_BARE]] = Field(
+        default_factory=dict, description="What an order gives it."
+    )
 
 
 class Job(Target, Task):

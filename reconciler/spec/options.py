@@ -3,13 +3,22 @@
 from datetime import timedelta
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from reconciler.spec.base import Model, Secret
 from reconciler.spec.conditions import Condition, EventName
 from reconciler.spec.values import ANY_CASE, DAY, Clock, Codes, Duration, Interval, Many
 
-CommandLine = str | tuple[str, ...]
+
+def _runnable(command: str | tuple[str, ...]) -> str | tuple[str, ...]:
+    if not (command and (command if isinstance(command, str) else command[0]).strip()):
+        raise ValueError("the command is empty")
+    return command
+
+
+MOST = 10**9
+"""Counts stay within what every database holds as an integer."""
+CommandLine = Annotated[str | tuple[str, ...], AfterValidator(_runnable)]
 Topic = Literal[
     "succeeded", "warning", "failed", "cancelled", "lost", "omitted", "off_day", "skipped", "held", "unmet",
     "missed", "late", "overrun", "underrun", "rejected", "sensor_failing",
@@ -48,13 +57,28 @@ class Monitor(Model):
     max: Interval | None = Field(None, description="A run that lasts longer is an overrun.")
     min: Interval | None = Field(None, description="A run that succeeds sooner is an underrun.")
 
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.min and self.max and self.min > self.max:
+            raise ValueError("`min` is longer than `max`, so every run would raise one or the other")
+        return self
+
 
 class Notify(Model):
     """Who is told, and of what."""
 
-    on: Many[Annotated[Topic, ANY_CASE]] = Field(BAD_NEWS, description="The news to send; default bad news.")
+    on: Many[Annotated[Topic, ANY_CASE]] = Field(
+        BAD_NEWS, min_length=1, description="The news to send; default bad news."
+    )
     url: Secret | str | None = Field(None, description="An Apprise URL.")
     command: CommandLine | None = Field(None, description="A command, told through RECONCILER_* variables.")
+
+    @field_validator("url")
+    @classmethod
+    def _has_scheme(cls, url: Secret | str | None) -> Secret | str | None:
+        if isinstance(url, str) and "://" not in url:
+            raise ValueError("write a URL such as mailto://..., or {from_env: NAME} to read one from there")
+        return url
 
     @model_validator(mode="after")
     def _one_receiver(self) -> Self:
@@ -67,7 +91,7 @@ class Window(Model):
 
     begin: Clock = Field(0, description="When it opens.")
     end: Clock = Field(DAY, description="When it closes. At or before `begin`, it lies in the next day.")
-    limit: int | None = Field(None, ge=1, description="The most reactions in one opening.")
+    limit: int | None = Field(None, ge=1, le=MOST, description="The most reactions in one opening.")
 
 
 class Out(Model):
@@ -77,6 +101,12 @@ class Out(Model):
     create: Many[EventName] = Field((), description="Events to raise: x, stream.x, event:x or global:x.")
     delete: Many[EventName] = Field((), description="Events to take away.")
 
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if not (self.create or self.delete):
+            raise ValueError("this rule does nothing: give it `create` or `delete`")
+        return self
+
 
 class Cycle(Model):
     """Several passes within one run."""
@@ -85,7 +115,9 @@ class Cycle(Model):
     pause: Interval | None = Field(None, description="From the end of one pass to the start of the next.")
     begin: Clock | None = Field(None, description="No pass begins before this time of the business date.")
     end: Clock | None = Field(None, description="Nor at or after this one; default the end of the period.")
-    limit: int | None = Field(None, ge=1, description="The most passes. Alone, it lifts the default `end`.")
+    limit: int | None = Field(
+        None, ge=1, le=MOST, description="The most passes. Alone, it lifts the default `end`."
+    )
 
     @model_validator(mode="after")
     def _one_rhythm(self) -> Self:

@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
-from reconciler.spec.base import Model
+from reconciler.spec.base import Model, absent
 from reconciler.spec.schedules import Variables
 from reconciler.spec.values import ANY_CASE
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+OR_BARE = BeforeValidator(lambda value: {} if absent(value) else value)
 
 
 class Parameter(Model):
@@ -23,10 +24,22 @@ class Parameter(Model):
     default: JsonValue = Field(None, description="Without one, whatever orders the job must give a value.")
     description: str = Field("", description="What the value means.")
 
+    @model_validator(mode="after")
+    def _default_fits(self) -> Self:
+        if self.default is not None:
+            try:
+                self.read(self.default)
+            except ValueError as error:
+                raise ValueError(f"the default does not fit the parameter's `type`: {error}") from None
+        return self
+
     def read(self, value: JsonValue) -> JsonValue:
         """`value`, as typed in a file or on a command line, in this parameter's type."""
         if self.type in ("list", "map") and isinstance(value, str) and value.startswith(("[", "{")):
-            value = json.loads(value)
+            try:
+                value = json.loads(value)
+            except (ValueError, RecursionError):
+                raise ValueError(f"'{value}' is not a {self.type}: it begins like JSON, but is not") from None
         if self.type == "list" and not isinstance(value, dict):
             return value if isinstance(value, list) else [value]
         if self.type == "map" and isinstance(value, dict):

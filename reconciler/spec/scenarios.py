@@ -1,9 +1,9 @@
 """Scenarios: tests of the definitions, run by the engine on a virtual clock."""
 
 from datetime import timedelta
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from reconciler.spec.base import Model, Named
 from reconciler.spec.values import Duration, Many, Moment
@@ -24,7 +24,9 @@ class Outcome(Model):
     takes: Duration = Field(timedelta(minutes=1), description="How long the command runs.")
     exit: ExitCode = Field(0, description="Its exit code.")
     output: dict[str, str] = Field(default_factory=dict, description="What it writes to $RECONCILER_OUTPUT.")
-    guard: Many[ExitCode] = Field((0,), description="The guard's successive exit codes; the last repeats.")
+    guard: Many[ExitCode] = Field(
+        (0,), min_length=1, description="The guard's successive exit codes; the last repeats."
+    )
     verify: Many[Verified] = Field((), description="How `verify` ends; default at once, with exit 0.")
 
 
@@ -36,13 +38,19 @@ class ScenarioStep(Model):
     apply: Many[dict[str, Any]] = Field((), description="Documents to add or replace.")
     remove: Many[str] = Field((), description="Documents to remove, as Kind/name.")
 
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if not (self.do or self.apply or self.remove):
+            raise ValueError("this step does nothing: give it `do`, `apply` or `remove`")
+        return self
+
 
 class Scenario(Named):
     """A test of the definitions, or without `expect` a what-if. No command is run."""
 
     from_: Moment = Field(alias="from", description="When the definitions are applied; included.")
     to: Moment = Field(description="When the simulation ends; not included.")
-    outcomes: dict[str, Many[Outcome]] = Field(
+    outcomes: dict[str, Annotated[Many[Outcome], Field(min_length=1)]] = Field(
         default_factory=dict, description="By job, its successive attempts; the last repeats."
     )
     files: Many[str] = Field((), description="The paths for which fileexist: holds.")

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from reconciler.spec.base import Document, Named
-from reconciler.spec.options import Notify
-from reconciler.spec.values import Clock, Interval, Many, Name, Zone
+from reconciler.spec.options import MOST, Notify
+from reconciler.spec.values import DAY, Clock, Interval, Many, Name, Zone
 
 
 class Settings(Document):
@@ -17,20 +17,29 @@ class Settings(Document):
     period_begin: Clock = Field(0, description="When the business day turns.")
     plan_days: int = Field(7, ge=0, le=400, description="Orders are planned for today and this many days.")
     submit_days: int = Field(3, ge=0, le=400, description="Orders are submitted for today and this many.")
-    max_running: int = Field(16, ge=1, description="How many local jobs may run at once.")
+    max_running: int = Field(16, ge=1, le=MOST, description="How many local jobs may run at once.")
     keep_history: Interval = Field(timedelta(days=90), description="How long runs and their logs are kept.")
     ignore: Many[str] = Field((), description="Globs for YAML files in the tree that are not definitions.")
     notify: Many[Notify] = Field((), description="Who is told of every job, and of the scheduler itself.")
+
+    @field_validator("period_begin")
+    @classmethod
+    def _within_the_day(cls, clock: int) -> int:
+        if clock >= DAY:
+            raise ValueError("the period must begin before 24:00")
+        return clock
 
 
 class Pool(Named):
     """Slots that jobs share."""
 
-    slots: int = Field(ge=1, description="How many there are. A job that takes them all holds it alone.")
+    slots: int = Field(
+        ge=1, le=MOST, description="How many there are. A job that takes them all holds it alone."
+    )
 
 
 class Agent(Named):
     """Another host that runs jobs and sensors."""
 
     groups: Many[Name] = Field((), description="The groups whose jobs it also takes.")
-    slots: int = Field(8, ge=1, description="How many jobs it runs at once.")
+    slots: int = Field(8, ge=1, le=MOST, description="How many jobs it runs at once.")

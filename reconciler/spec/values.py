@@ -1,14 +1,15 @@
 """Scalars as users type them. Each is read from text by its field's type, and written back the same way."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cache
+from importlib.resources import files
 from typing import Annotated, Any, TypeVar
-from zoneinfo import available_timezones
 
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
 
 from reconciler.errors import did_you_mean
 
@@ -16,10 +17,21 @@ T = TypeVar("T")
 DAY = 86_400
 RESERVED = frozenset({"and", "or", "not", "event", "global", "user", "job", "rc", "fileexist"})
 UNITS = {"d": DAY, "h": 3600, "m": 60, "s": 1}
+NAME = re.compile(r"[\w-]{1,100}")
+CLOCK = re.compile(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?")
+MOMENT = r"(\d{4}-\d\d-\d\d)(?:(?: +|T)(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?) *(Z|[-+]\d\d(?::?\d\d)?)?)?"
+SET_BY_US = frozenset(
+    f"RECONCILER_{name}" for name in ("JOB", "RUN_ID", "DATE", "SCHEDULED_AT", "ATTEMPT", "OUTPUT")
+)
+
+
+def _marks_as_letters(text: str) -> str:
+    """Many scripts write vowels and accents as combining marks, which `\\w` does not match."""
+    return "".join("a" if unicodedata.category(each) in ("Mn", "Mc") else each for each in text)
 
 
 def parse_name(text: str) -> str:
-    if not re.fullmatch(r"[\w-]{1,100}", text):
+    if not (NAME.fullmatch(text) or NAME.fullmatch(_marks_as_letters(text[:101]))):
         raise ValueError(f"'{text}' is not a name: use at most 100 letters, digits, '_' and '-'")
     if text.lower() in RESERVED:
         raise ValueError(f"'{text}' is a word of the condition language, so it cannot be a name")
@@ -37,15 +49,21 @@ def parse_date(text: str) -> date:
 
 def parse_moment(text: str) -> datetime:
     """A date, or a date and time. Without an offset the result is naive: the Settings zone applies."""
+    if not (match := re.fullmatch(MOMENT, text.strip().upper())):
+        raise ValueError(f"'{text}' is not a date and time: write it as 2026-03-01 06:30")
+    day, hour, rest, offset = match.groups("")
     try:
-        return datetime.fromisoformat(re.sub(r"[ T]+(\d):", r" 0\1:", text.strip().upper(), count=1))
-    except ValueError:
-        raise ValueError(f"'{text}' is not a date and time: write it as 2026-03-01 06:30") from None
+        moment = datetime.fromisoformat(f"{day} {hour:0>2}{rest or ':00'}{offset}")
+    except ValueError as error:
+        raise ValueError(f"'{text}' is not a date and time: {error}") from None
+    if not 1900 <= moment.year <= 2999:
+        raise ValueError(f"'{text}' is outside the years 1900 to 2999")
+    return moment
 
 
 def parse_clock(text: str) -> int:
     """A time of day as seconds after midnight; it may reach into the next day."""
-    match = re.fullmatch(r"(\d{1,2}):([0-5]\d)(?::([0-5]\d))?", text)
+    match = CLOCK.fullmatch(text)
     if not match or int(match[1]) > 47:
         raise ValueError(f"'{text}' is not a time: write 6:30, 06:30 or 06:30:15, up to 47:59:59")
     return int(match[1]) * 3600 + int(match[2]) * 60 + int(match[3] or 0)
@@ -58,7 +76,7 @@ def show_clock(seconds: int) -> str:
 
 def parse_duration(text: str) -> timedelta:
     folded = text.lower()
-    if not re.fullmatch(r"(\d{1,9} ?[dhms] ?){1,4}", folded):
+    if not re.fullmatch(r"0|(\d{1,9} ?[dhms] ?){1,4}", folded):
         raise ValueError(f"'{text}' is not a duration: write 90s, 10m, 1h30m or 2d")
     seconds = sum(int(count) * UNITS[unit] for count, unit in re.findall(r"(\d+) ?([dhms])", folded))
     if seconds > 36_500 * DAY:
@@ -95,7 +113,7 @@ class ExitCodes:
 
 def parse_codes(text: str) -> ExitCodes:
     spans = []
-    for part in text.replace(" ", "").split(","):
+    for part in ("-".join(map(str.strip, each.split("-"))) for each in text.split(",")):
         if not re.fullmatch(r"\d{1,3}|\d{1,3}-\d{0,3}|-\d{1,3}", part):
             raise ValueError(f"'{text}' is not a set of exit codes: write 0, 0,2-5, -3 or 7-")
         first, dash, last = part.partition("-")
@@ -109,16 +127,35 @@ def parse_codes(text: str) -> ExitCodes:
 
 @cache
 def _zones() -> dict[str, str]:
-    return {zone.lower(): zone for zone in available_timezones() - {"localtime"}}
+    """The tzdata package's list is the same on every machine, and is read sooner than the system's."""
+    return {zone.lower(): zone for zone in files("tzdata").joinpath("zones").read_text().split()}
 
 
 def parse_zone(text: str) -> str:
     if text == "UTC":
         return text
     if text.lower() not in _zones():
-        hint = did_you_mean(text, _zones().values()) or "; use a name such as Europe/London"
-        raise ValueError(f"'{text}' is not a time zone{hint}")
+        city = f"/{text.lower().replace(' ', '_')}"
+        same_city = [f"; did you mean '{zone}'?" for key, zone in _zones().items() if key.endswith(city)]
+        hint = "".join(same_city[:1]) or did_you_mean(text, _zones().values())
+        raise ValueError(f"'{text}' is not a time zone{hint or '; use a name such as Europe/London'}")
     return _zones()[text.lower()]
+
+
+def parse_variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text):
+        raise ValueError(
+            f"'{text}' cannot be an environment variable: use A-Z, a-z, '_' and, after the first, digits"
+        )
+    if text in SET_BY_US:
+        raise ValueError(f"'{text}' is set by the scheduler: choose another name")
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("this cannot be empty")
+    return text
 
 
 def parse_pattern(text: str) -> str:
@@ -146,32 +183,49 @@ def reads(parse: Callable[[str], T]) -> PlainValidator:
     """Validate one scalar with `parse`."""
 
     def validate(value: object) -> T:
-        if isinstance(value, list | tuple | dict) or value is None:
-            raise ValueError("expected one value here")
+        if type(value) is not str and (isinstance(value, list | tuple | dict) or value is None):
+            found = "nothing" if value is None else "a mapping" if isinstance(value, dict) else "a list"
+            raise ValueError(f"expected one value here, not {found}")
         return parse(str(value).strip())
 
     return PlainValidator(validate)
 
 
 def _listed(value: object) -> object:
-    return value if isinstance(value, list | tuple) else [value]
+    return value if isinstance(value, (list, tuple)) else [value]
 
 
 def _codes(value: object) -> ExitCodes:
     return parse_codes(",".join(map(str, value)) if isinstance(value, list) else str(value))
 
 
+def _shape(pattern: str, *examples: str) -> WithJsonSchema:
+    """What an editor can check of a scalar. Its YAML may have taken the text for a number."""
+    return WithJsonSchema({"type": "string", "pattern": f"^\\s*({pattern})\\s*$", "examples": list(examples)})
+
+
 TEXT = WithJsonSchema({"type": "string"})
+SPAN = _shape("0|(\\d+ ?[dhmsDHMS] ?){1,4}", "90s", "10m", "1h30m", "2d")
 AS_TEXT = PlainSerializer(str)
-ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+OR_BLANK = BeforeValidator(lambda value: "" if value is None else value)
 
 Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Filled = Annotated[str, AfterValidator(_filled)]
 Name = Annotated[str, reads(parse_name), TEXT]
-Date = Annotated[date, reads(parse_date), AS_TEXT, TEXT]
+Variable = Annotated[str, reads(parse_variable), TEXT]
+Date = Annotated[date, reads(parse_date), AS_TEXT, _shape("\\d{4}-\\d\\d-\\d\\d", "2026-03-01")]
 Moment = Annotated[datetime, reads(parse_moment), AS_TEXT, TEXT]
-Clock = Annotated[int, reads(parse_clock), PlainSerializer(show_clock), TEXT]
-Duration = Annotated[timedelta, reads(parse_duration), PlainSerializer(show_duration), TEXT]
-Interval = Annotated[timedelta, reads(parse_interval), PlainSerializer(show_duration), TEXT]
-Codes = Annotated[ExitCodes, PlainValidator(_codes), AS_TEXT, TEXT]
+Clock = Annotated[
+    int,
+    reads(parse_clock),
+    PlainSerializer(show_clock),
+    _shape("([0-3]?\\d|4[0-7])(:[0-5]\\d){1,2}", "06:30"),
+]
+Duration = Annotated[timedelta, reads(parse_duration), PlainSerializer(show_duration), SPAN]
+Interval = Annotated[timedelta, reads(parse_interval), PlainSerializer(show_duration), SPAN]
+Codes = Annotated[
+    ExitCodes, PlainValidator(_codes), AS_TEXT, WithJsonSchema({"type": "array", "items": {"type": "string"}})
+]
 Zone = Annotated[str, reads(parse_zone), TEXT]
-Pattern = Annotated[str, PlainValidator(lambda value: parse_pattern(str(value))), TEXT]
+Pattern = Annotated[str, AfterValidator(parse_pattern)]
