@@ -143,6 +143,7 @@ def test_much_traffic_both_ways_does_not_deadlock(host):
     assert {len(host.ending(f"{run}.1").output["A"]) for run in range(60)} == {60_000}
 
 
+@pytest.mark.skipif(not os.path.isdir(pwd.getpwuid(os.geteuid()).pw_dir), reason="this user has no home")
 def test_ones_own_user_and_home(host):
     me = pwd.getpwuid(os.geteuid())
     host.run('echo "$USER $LOGNAME $HOME $PWD"', user=me.pw_name, directory="~")
