@@ -41,11 +41,13 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Health:
-    """A watch cannot read its source, or with no `error` is watching again after a break."""
+    """A watch cannot read its source, or with no `error` is watching."""
 
     at: datetime
     watch: str
     error: str | None
+    resumed: bool = False
+    """Its agent was down, and is watching again."""
 
 
 @dataclass(frozen=True, slots=True)

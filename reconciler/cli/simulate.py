@@ -1,0 +1,58 @@
+"""`simulate`: every run that the definitions give, reactions included."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.options import DEFINITIONS, Env, From, Json, PathArgument, To
+from reconciler.cli.output import print_json, print_table, say, working
+from reconciler.errors import Unknown, did_you_mean
+from reconciler.timing.clock import local, localize
+
+
+def simulate(
+    path: PathArgument = DEFINITIONS,
+    scenario: Annotated[
+        str | None, typer.Option(help="Play this Scenario, in place of --from and --to.")
+    ] = None,
+    start: From = None,
+    end: To = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """Show every run as a timeline, on a virtual clock. No command is run.
+
+    Without --to it covers one day.
+
+    Example: reconciler simulate --from 2026-03-02 --to 2026-03-04
+    """
+    from reconciler.loading.loader import load
+    from reconciler.simulation import scenarios
+
+    if scenario and (start or end):
+        raise typer.BadParameter("a Scenario has its own from and to", param_hint="--scenario")
+    with working("Simulating"):
+        catalog = load(path, env)
+        zone = catalog.settings.timezone
+        if scenario is None:
+            first = localize(start, zone) if start else datetime.now(UTC).replace(microsecond=0)
+            rows = scenarios.simulate(
+                catalog, first, localize(end, zone) if end else first + timedelta(days=1)
+            )
+        elif scenario in catalog.scenarios:
+            played = scenarios.play(catalog, catalog.scenarios[scenario])
+            rows = played.rows
+            for refusal in played.refusals:
+                say(f"warning: {refusal}")
+        else:
+            raise Unknown(f"there is no Scenario '{scenario}'{did_you_mean(scenario, catalog.scenarios)}")
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_table(
+            [f"TIME ({zone})", "JOB", "STATUS", "DATE"],
+            ((local(r.time, zone), r.job, r.status, r.date) for r in rows),
+        )
+    else:
+        say("Nothing runs in that time.")

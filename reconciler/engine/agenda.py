@@ -1,0 +1,77 @@
+"""Passing each posting and event to those that wait for it, in order, until nothing more follows."""
+
+from reconciler.engine import cycles, reactions, reruns, streams, watches
+from reconciler.engine.ending import finish
+from reconciler.engine.records import Event, Fact
+from reconciler.engine.runs import Kind, Run, Stage
+from reconciler.engine.state import State
+from reconciler.spec.status import FINAL, SUCCESS, UNFINISHED, Status
+
+NOT_NEWS = SUCCESS | UNFINISHED
+
+
+def drain(state: State) -> None:
+    while state.agenda or state.unchecked or state.unsettled:
+        if state.agenda:
+            item = state.agenda.popleft()
+            if isinstance(item, Event):
+                _event(state, item)
+            else:
+                _posting(state, *item)
+        elif state.unchecked:
+            reactions.check_waiting(state, state.unchecked.popleft())
+        else:
+            run = state.unsettled.pop(max(state.unsettled))
+            streams.settle(state, run)
+            if state.agenda and not run.final:
+                state.unsettled[run.id] = run
+
+
+def _spared(run: Run | None, status: Status | None) -> frozenset[str]:
+    """Those that followed an earlier result hear of a rerun only when it turns out badly."""
+    return run.spared if run and (run.redo or status is None or status in NOT_NEWS) else frozenset()
+
+
+def _tell(state: State, key: str, fact: Fact, isolated: bool, deaf: frozenset[str]) -> None:
+    for job in state.wiring.listeners.get(key, ()):
+        if job not in deaf:
+            reactions.hear(
+                state, job, key, Fact(fact.date, fact.status, fact.run, fact.info, fact.sequence), isolated
+            )
+    for stream in state.wiring.openers.get(key, ()):
+        if deaf.isdisjoint([stream, *(f"{stream}.{step}" for step in state.wiring.self_opening[stream])]):
+            streams.hear_as_opener(state, stream, key, fact.date, isolated)
+
+
+def _posting(state: State, run: Run, status: Status) -> None:
+    parent = state.past.run(run.parent)
+    if run.pass_number is None:
+        if run.job in state.wiring.listeners or run.job in state.wiring.openers:
+            fact = Fact(run.date, status, run.id, run.output, state.sequence())
+            _tell(state, run.job, fact, run.isolated, _spared(run, status))
+        if state.open_streams:
+            streams.hear(state, run.job, parent)
+    if status not in FINAL or not run.final:
+        return
+    if run.redo:
+        reruns.go_downstream(state, run)
+    if parent is None:
+        return
+    if parent.kind is Kind.STREAM:
+        state.unsettled[parent.id] = parent
+    elif parent.stage is Stage.CHILD and run.pass_number == parent.passes:
+        cycles.pass_ended(state, parent, run)
+    elif parent.stage is Stage.CHILD and parent.kind is Kind.CALL:
+        parent.output = run.output
+        finish(state, parent, Status.CANCELLED if parent.cancelling else status, run.note)
+
+
+def _event(state: State, event: Event) -> None:
+    source = state.past.run(event.run)
+    if not event.deleted:
+        _tell(state, event.key, event.fact, event.isolated, _spared(source, None) | set(event.unseen_by))
+        if not event.isolated:
+            watches.offer(state, event)
+    elif event.foreign and not event.isolated:
+        streams.forget(state, event)
+    streams.hear(state, event.key, state.past.run(source.parent) if source else None, event)

@@ -1,0 +1,194 @@
+"""One step: apply what has happened in the order in which it happened, then start what is due.
+
+An outage, a jump of the clock and an ordinary moment are the same case. Inputs and timers are replayed at their
+own times, and only then, at the present time, are orders caught up and the queue served.
+"""
+
+import datetime as dt
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from reconciler.engine import (
+    cycles,
+    gates,
+    monitors,
+    news,
+    periods,
+    processes,
+    reactions,
+    slots,
+    starts,
+    streams,
+    watches,
+)
+from reconciler.engine.agenda import drain
+from reconciler.engine.archive import Archive, Changes, Snapshot
+from reconciler.engine.effects import Effect, Kill
+from reconciler.engine.inputs import Began, Ended, Health, Hit, Input, Reject, Request, Revise
+from reconciler.engine.operating import obey
+from reconciler.engine.rebuilding import rebuild
+from reconciler.engine.revising import revise
+from reconciler.engine.runs import Kind, Run, Stage
+from reconciler.engine.state import State
+from reconciler.engine.timers import Timer
+
+SET_BACK = dt.timedelta(seconds=5)
+
+
+class Engine:
+    def __init__(self, snapshot: Snapshot, archive: Archive, exists: Callable[[str], bool]) -> None:
+        """`exists` answers `fileexist:` terms."""
+        self.state = State(snapshot, archive, exists)
+        rebuild(self.state, snapshot)
+
+    def step(self, now: dt.datetime, inputs: Iterable[Input] = (), live: bool = True) -> Changes:
+        """Bring the state up to `now`. Unless `live`, no scheduler is running, and nothing starts."""
+        state = self.state
+        state.wall, state.live, state.now = now, live, min(state.now, now)
+        if now < state.clock.now - SET_BACK:
+            periods.set_back(state)
+        # At one instant: commands and revisions, in the order given, and then job endings and hits.
+        for item in sorted(inputs, key=lambda item: (item.at, not isinstance(item, Request | Revise))):
+            self._replay(min(item.at, now), inclusive=False)
+            state.reactions.clear()
+            self._handle(item)
+            drain(state)
+        self._replay(now, inclusive=True)
+        if live:
+            self._start_what_is_due()
+        for run in state.newly_queued:
+            if run.stage is Stage.QUEUE and run.id in state.changes.runs:
+                gates.wait(state, run, Stage.QUEUE, slots.obstacle(state, run))
+        state.newly_queued.clear()
+        state.reactions.clear()
+        state.clock.now = now
+        return state.past.take()
+
+    def resume(self, now: dt.datetime) -> None:
+        """A scheduler has started: the relative timeouts of its own event jobs begin again."""
+        state = self.state
+        earlier, state.now = state.now, now
+        for run in state.past.unfinished():
+            if run.stage is Stage.WATCH and not state.work(run).agent:
+                watches.resume_monitoring(state, run)
+        state.now = earlier
+
+    def intended(self) -> list[Effect]:
+        """Every effect that should be under way, for a scheduler that has just started."""
+        state = self.state
+        effects: list[Effect] = list(watches.wanted(state))
+        for run in state.past.unfinished():
+            if run.process:
+                effects.append(processes.launch_of(state, run))
+                if run.cancelling:
+                    effects.append(Kill(run.launch_id, state.work(run).agent))
+        return effects
+
+    def next_wake(self) -> dt.datetime:
+        """When the next step is needed, if no input comes first."""
+        state = self.state
+        times = (state.timers.next, state.live_timers.next, state.order_timers.next)
+        return min(filter(None, (*times, state.period_end)))
+
+    def _replay(self, until: dt.datetime, inclusive: bool) -> None:
+        state = self.state
+        while True:
+            at = state.timers.next
+            if state.period_end <= min(until, at or until):
+                state.now = max(state.now, state.period_end)
+                periods.turn(state)
+            elif at and (at < until or (inclusive and at == until)):
+                state.now = max(state.now, at)
+                self._fire(*state.timers.pop())
+            else:
+                break
+            drain(state)
+        state.now = max(state.now, until)
+
+    def _start_what_is_due(self) -> None:
+        state = self.state
+        while True:
+            if state.timers.due(state.now):
+                self._fire(*state.timers.pop())
+            elif state.live_timers.due(state.now):
+                self._fire(*state.live_timers.pop())
+            elif state.order_timers.due(state.now):
+                starts.start_due(state)
+            elif state.queues and (run := slots.next_to_start(state)):
+                self._start(run)
+            else:
+                return
+            drain(state)
+
+    def _handle(self, item: Input) -> None:
+        state = self.state
+        match item:
+            case Ended():
+                processes.ended(state, item)
+            case Began():
+                processes.began(state, item)
+            case Hit():
+                watches.hit(state, item.watch, item.info)
+            case Health():
+                watches.health(state, item)
+            case Revise():
+                revise(state, item)
+            case Reject():
+                news.announce(state, "rejected", "definitions", item.summary, state.clock.period)
+            case Request():
+                state.changes.answers[item.id] = obey(state, item)
+
+    def _fire(self, at: dt.datetime, timer: Timer, key: Any) -> None:
+        state = self.state
+        if timer is Timer.DEADLINE:
+            monitors.deadline(state, key[0], key[1], at)
+        elif timer is Timer.TICK:
+            watches.tick(state, key, at)
+        elif timer is Timer.WINDOW:
+            if key in state.jobs and state.jobs[key].recheck_at == at:
+                reactions.check_again(state, key)
+        elif run := state.past.held.get(key):
+            if timer is Timer.OVERRUN:
+                monitors.overrun(state, run)
+            elif timer is Timer.EXPIRY:
+                streams.expire(state, run, turning=False)
+            elif run.wake_at == at:
+                self._wake(run)
+
+    def _wake(self, run: Run) -> None:
+        state = self.state
+        if run.stage is Stage.CONDITION:
+            reactions.give_up(state, run)
+            return
+        run.wake_at = None
+        state.past.touch(run)
+        if run.stage is Stage.DELAY:
+            gates.pass_marks(state, run)
+        elif run.stage is Stage.GUARD:
+            processes.launch(state, run, "guard")
+        elif run.stage is Stage.VERIFY:
+            processes.launch(state, run, "verify")
+        elif run.stage is Stage.RETRY:
+            run.arrival = state.sequence()
+            slots.enqueue(state, run)
+        elif run.stage is Stage.SLOT:
+            cycles.slot_has_come(state, run)
+        elif run.stage is Stage.WATCH:
+            watches.time_is_up(state, run)
+
+    def _start(self, run: Run) -> None:
+        state = self.state
+        if holder := state.holder(run.job):
+            gates.wait(state, run, Stage.HELD, f"the release of {holder}")
+        elif run.kind is Kind.COMMAND:
+            processes.start_command(state, run)
+        else:
+            processes.set_running(state, run)
+            if run.kind is Kind.STREAM:
+                streams.open_flow(state, run)
+                streams.advance(state, run)
+                state.unsettled[run.id] = run
+            else:
+                {Kind.CYCLE: cycles.start, Kind.WATCH: watches.start, Kind.CALL: streams.call}[run.kind](
+                    state, run
+                )

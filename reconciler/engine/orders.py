@@ -1,0 +1,84 @@
+"""An order: one row of the daily plan, with the marks that operators have put on it."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reconciler.spec.schedules import Schedule, Variables
+from reconciler.timing.start import Start
+
+TICK = dt.timedelta(microseconds=1)
+
+
+@dataclass(slots=True)
+class Order:
+    id: str
+    schedule: str
+    target: str
+    name: str | None
+    start: Start
+    catch_up: Literal["none", "latest", "all"]
+    catch_up_within: dt.timedelta
+    variables: Variables = field(default_factory=dict)
+    sole: bool = False
+    """It is its schedule's only start on its date."""
+    submitted: bool = False
+
+    next: int = 0
+    """The first slot that has not come due."""
+    fired: int = 0
+    last_run: int | None = None
+    last_slot: dt.datetime | None = None
+    """The latest slot that came due and was not missed."""
+
+    requested: bool = False
+    submitted_by_hand: bool = False
+    suspended: bool = False
+    resumed: bool = False
+    cancelled: bool = False
+    twin: bool = False
+    """Suspended by an edit, because the day's work was already done."""
+    shift: dt.timedelta = dt.timedelta()
+    overrides: Variables = field(default_factory=dict)
+
+    @property
+    def date(self) -> dt.date:
+        return self.start.date
+
+    @property
+    def open(self) -> bool:
+        return not self.cancelled and self.next < self.start.count
+
+    @property
+    def due(self) -> dt.datetime:
+        """When its next instance starts."""
+        return self.start.slot(self.next) + self.shift
+
+    @property
+    def wake_at(self) -> dt.datetime:
+        return self.due + self.catch_up_within if self.suspended else self.due
+
+    @property
+    def state(self) -> str:
+        if self.cancelled:
+            return "cancelled"
+        if not self.open:
+            return "started" if self.last_slot else "missed"
+        return "suspended" if self.suspended else "submitted" if self.submitted else "planned"
+
+    def first_slot_from(self, moment: dt.datetime) -> int:
+        """The first slot to start at or after `moment`, and never one that has already started."""
+        moment -= self.shift
+        return self.start.slot_from(max(moment, self.last_slot + TICK) if self.last_slot else moment)
+
+
+def orders_of(schedule: Schedule) -> list[tuple[str | None, Variables]]:
+    """The name and variables of each order that one start gives a target."""
+    if not schedule.orders:
+        return [(None, schedule.variables)]
+    return [(name, schedule.variables | values) for name, values in sorted(schedule.orders.items())]
+
+
+def order_id(schedule: str, target: str, name: str | None, start: Start) -> str:
+    what = target if schedule == target else f"{schedule}:{target}"
+    return f"{what}@{start.date}T{start.label}" + (f"/{name}" if name else "")

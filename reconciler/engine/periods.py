@@ -1,0 +1,51 @@
+"""The turn of the business day, and a clock that has been set back."""
+
+from reconciler.engine import book, monitors, planning, streams, watches
+from reconciler.engine.agenda import drain
+from reconciler.engine.archive import ORDER_MEMORY
+from reconciler.engine.runs import Stage
+from reconciler.engine.state import State
+from reconciler.timing.clock import ONE_DAY, period_of, period_start
+
+
+def turn(state: State) -> None:
+    state.clock.period += ONE_DAY
+    state.period_end = period_start(state.clock.period + ONE_DAY, state.settings)
+    state.standing.clear()
+    state.log("period", "", f"the period {state.clock.period} begins", state.clock.period)
+    # Newest first, so that a nested stream expires before the one around it is judged.
+    for run in reversed(state.past.unfinished()):
+        if run.stage is Stage.FLOW:
+            streams.expire(state, run, turning=True)
+            drain(state)
+            streams.advance(state, run)
+    planning.turn(state)
+    for name in state.wiring.self_opening:
+        streams.open_if_called_for(state, name, state.clock.period)
+
+
+def set_back(state: State) -> None:
+    """Starts that were missed only because the clock ran ahead come again. Nothing that started does."""
+    state.log(
+        "clock", "", f"the clock went back from {state.show(state.clock.now)} to {state.show(state.now)}"
+    )
+    period = period_of(state.now, state.settings)
+    if period != state.clock.period:
+        state.clock.period = period
+        state.period_end = period_start(period + ONE_DAY, state.settings)
+        state.standing.clear()
+        for order in state.past.archive.orders_since(period - ORDER_MEMORY):
+            if order.id not in state.orders:
+                book.file(state, order)
+    for order in list(state.orders.values()):
+        if (first := order.first_slot_from(state.now)) < order.next:
+            order.next = first
+            book.save(state, order)
+    for name in sorted(state.plan.keys() | state.catalog.schedules.keys()):
+        planning.replan(state, name)
+    for sensor in state.sensors.values():
+        if sensor.interval and sensor.next_tick and sensor.next_tick > state.now + sensor.interval:
+            sensor.next_tick = state.now + sensor.interval
+            state.changes.sensors[sensor.name] = sensor
+            watches.arm_tick(state, sensor)
+    monitors.arm_all(state)

@@ -1,0 +1,142 @@
+"""The rest of what the engine remembers. With runs and orders, it is all there is: timers and indexes derive."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+
+from reconciler.spec.options import Notify
+from reconciler.spec.status import Status
+
+
+@dataclass(slots=True)
+class Clock:
+    now: dt.datetime
+    period: dt.date
+    revision: int = 0
+    last_run: int = 0
+    sequence: int = 0
+
+
+@dataclass(slots=True)
+class Fact:
+    """What a term finds: a status that was posted or, with no status, an event."""
+
+    date: dt.date
+    status: Status | None = None
+    run: int | None = None
+    info: dict[str, str] = field(default_factory=dict)
+    sequence: int = 0
+    used: bool = False
+    """It is kept, but has already started the job."""
+
+
+@dataclass(slots=True)
+class Token:
+    """An event in the queue of one job's event term."""
+
+    id: int
+    job: str
+    key: str
+    fact: Fact
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A posting that calls for a check of a condition. `before` is the status that it replaced."""
+
+    key: str
+    date: dt.date
+    isolated: bool = False
+    before: Status | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A hold, or an omit of the next run or of that of `date`."""
+
+    at: dt.datetime
+    who: str
+    reason: str
+    date: dt.date | None = None
+
+
+@dataclass(slots=True)
+class JobState:
+    name: str
+    hold: Mark | None = None
+    omits: tuple[Mark, ...] = ()
+    terms: dict[str, Fact] = field(default_factory=dict)
+    """The status terms of its prerequisite list."""
+    prompts: tuple[Prompt, ...] = ()
+    """Checks that a hold or a window has put off."""
+    recheck_at: dt.datetime | None = None
+    window_day: dt.date | None = None
+    window_count: int = 0
+    opened: dt.date | None = None
+    """The last period in which this stream opened by itself."""
+    latest: Fact | None = None
+    latest_period: dt.date | None = None
+
+
+@dataclass(slots=True)
+class SensorState:
+    name: str
+    since: dt.datetime
+    agent: str | None = None
+    interval: dt.timedelta | None = None
+    next_tick: dt.datetime | None = None
+    last_hit: dt.datetime | None = None
+    hits: int = 0
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """An event that was raised or, with `deleted`, taken away. Events are only ever appended."""
+
+    id: int
+    key: str
+    at: dt.datetime
+    period: dt.date
+    date: dt.date
+    info: dict[str, str] = field(default_factory=dict)
+    run: int | None = None
+    isolated: bool = False
+    deleted: bool = False
+    foreign: bool = False
+    """A stream's event that came from outside that stream."""
+    unseen_by: tuple[str, ...] = ()
+    """The jobs and watches that caused it, and so must not react to it."""
+
+    @property
+    def name(self) -> str:
+        return self.key.partition(":")[2]
+
+    @property
+    def fact(self) -> Fact:
+        return Fact(self.date, None, self.run, self.info, self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A line of the journal: something that an operator did, or that the scheduler decided or noticed."""
+
+    at: dt.datetime
+    kind: str
+    subject: str
+    text: str
+    date: dt.date | None = None
+    who: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A notification for the outbox."""
+
+    at: dt.datetime
+    receiver: Notify
+    topic: str
+    subject: str
+    text: str
+    date: dt.date
+    run: int | None = None

@@ -1,0 +1,36 @@
+"""Deadlines. An entry is only a reminder: whoever it wakes checks that it still applies."""
+
+import heapq
+from datetime import datetime
+from enum import IntEnum
+from typing import Any
+
+
+class Timer(IntEnum):
+    RUN = 0
+    OVERRUN = 1
+    EXPIRY = 2
+    DEADLINE = 3
+    TICK = 4
+    WINDOW = 5
+    ORDER = 6
+
+
+class Timers:
+    """Ties break by kind and then by key, so that a rebuilt engine fires them in the same order."""
+
+    def __init__(self) -> None:
+        self._heap: list[tuple[datetime, Timer, Any]] = []
+
+    def set(self, at: datetime, timer: Timer, key: object) -> None:
+        heapq.heappush(self._heap, (at, timer, key))
+
+    @property
+    def next(self) -> datetime | None:
+        return self._heap[0][0] if self._heap else None
+
+    def due(self, moment: datetime) -> bool:
+        return bool(self._heap) and self._heap[0][0] <= moment
+
+    def pop(self) -> tuple[datetime, Timer, Any]:
+        return heapq.heappop(self._heap)

@@ -1,0 +1,148 @@
+"""Playing a Scenario, and comparing its rows with what it expects."""
+
+import datetime as dt
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby
+from zoneinfo import ZoneInfo
+
+from reconciler.engine.inputs import Input, Request, Revise
+from reconciler.errors import ReconcilerError
+from reconciler.loading.scenarios import revisions
+from reconciler.simulation.command_line import parse_command, parse_status
+from reconciler.simulation.limits import check_size
+from reconciler.simulation.simulator import Row, Simulator
+from reconciler.spec.catalog import Catalog
+from reconciler.spec.scenarios import Scenario
+from reconciler.spec.values import parse_date, parse_moment
+from reconciler.timing.clock import iso, local, localize
+
+ROW = re.compile(r"(?P<time>\d\S+(?:\s+\d+:\S+)?)\s+(?P<job>\S+)\s+(?P<status>\w+)(?:\s+date=(?P<date>\S+))?")
+
+
+@dataclass
+class Played:
+    rows: list[Row]
+    refusals: list[str]
+    """Steps that made no sense at their time, and so changed nothing."""
+
+
+@dataclass
+class Verdict:
+    name: str
+    passed: bool
+    missing: list[str]
+    unexpected: list[str]
+    refusals: list[str] = field(default_factory=list)
+
+
+def _fault(catalog: Catalog, scenario: Scenario, message: str) -> ReconcilerError:
+    where = catalog.definitions.get(("Scenario", scenario.name))
+    place = f"{where.file}:{where.line}: " if where else ""
+    return ReconcilerError(f"{place}scenario {scenario.name}: {message}")
+
+
+def simulate(catalog: Catalog, start: dt.datetime, end: dt.datetime) -> list[Row]:
+    """Every run from `start` until `end`, when each job succeeds in a minute."""
+    check_size(catalog, start, end)
+    simulator = Simulator(catalog, start)
+    simulator.run_until(end)
+    return simulator.rows()
+
+
+def play(catalog: Catalog, scenario: Scenario) -> Played:
+    zone = catalog.settings.timezone
+    start, end = localize(scenario.from_, zone), localize(scenario.to, zone)
+    check_size(catalog, start, end)
+    simulator = Simulator(catalog, start, scenario.outcomes, scenario.files)
+    catalogs, refusals = revisions(catalog, scenario), []
+    order = sorted((localize(step.at, zone), index) for index, step in enumerate(scenario.steps))
+    for at, group in groupby(order, key=lambda pair: pair[0]):
+        if not start <= at < end:
+            raise _fault(catalog, scenario, f"the step at {local(at, zone)} is not between `from` and `to`")
+        simulator.run_until(at)
+        inputs: list[Input] = []
+        texts: list[str] = []
+        for _, index in group:
+            if index in catalogs:
+                inputs.append(Revise(at, catalogs[index], index + 2))
+            for text in scenario.steps[index].do:
+                try:
+                    inputs += _do(simulator, text, len(texts))
+                except ValueError as error:
+                    raise _fault(catalog, scenario, f"`do: {text}`: {error}") from None
+                texts.append(text)
+        for id, answer in simulator.step(inputs).answers.items():
+            message = f"`do: {texts[id]}` at {local(at, zone)} was refused: {answer.lines[0]}"
+            if answer.unknown:
+                raise _fault(catalog, scenario, message)
+            refusals += [message] if answer.refused else []
+    simulator.run_until(end)
+    if not simulator.live:
+        simulator.now -= dt.timedelta(microseconds=1)
+        simulator.step()
+    return Played(simulator.rows(), refusals)
+
+
+def _do(simulator: Simulator, text: str, id: int) -> list[Input]:
+    word = text.strip().lower()
+    if word not in ("stop", "start"):
+        command, reason = parse_command(text)
+        return [Request(simulator.now, command, "scenario", reason, id)]
+    if simulator.live == (word == "start"):
+        raise ValueError(f"the scheduler is already {'running' if simulator.live else 'stopped'}")
+    if word == "start":
+        simulator.start()
+    else:
+        simulator.live = False
+    return []
+
+
+def compared(scenario: Scenario, rows: list[Row]) -> list[Row]:
+    """The rows that `only` leaves. A stream's name stands for all of its jobs."""
+    return [row for row in rows if _is_compared(scenario, row.job)]
+
+
+def _is_compared(scenario: Scenario, job: str) -> bool:
+    return not scenario.only or job in scenario.only or job.partition(".")[0] in scenario.only
+
+
+def show_row(row: Row, zone: str) -> str:
+    """A row as `expect` takes it. The date is added where the time does not suggest it."""
+    text = local(row.time, zone)
+    if localize(parse_moment(text), zone) != row.time:
+        text = iso(row.time)
+    obvious = row.time.astimezone(ZoneInfo(zone)).date() == row.date
+    return f"{text} {row.job} {row.status}" + ("" if obvious else f" date={row.date}")
+
+
+def check(catalog: Catalog, scenario: Scenario) -> Verdict:
+    zone = catalog.settings.timezone
+    try:
+        expected = [(text, *parse_row(text, zone)) for text in scenario.expect or ()]
+    except ValueError as error:
+        raise _fault(catalog, scenario, f"in `expect`, {error}") from None
+    played = play(catalog, scenario)
+    left: dict[tuple[dt.datetime, str, str], Counter[Row]] = {}
+    for row in compared(scenario, played.rows):
+        left.setdefault((row.time, row.job, row.status), Counter())[row] += 1
+    missing = []
+    # Rows that name a date choose first, so that one without a date cannot take theirs.
+    for text, key, day in sorted(expected, key=lambda each: each[2] is None):
+        match = next((row for row in +left.get(key, Counter()) if day in (None, row.date)), None)
+        if match:
+            left[key][match] -= 1
+        else:
+            missing.append(text)
+    unexpected = [show_row(row, zone) for rows in left.values() for row in rows.elements()]
+    return Verdict(scenario.name, not (missing or unexpected), missing, unexpected, played.refusals)
+
+
+def parse_row(text: str, zone: str) -> tuple[tuple[dt.datetime, str, str], dt.date | None]:
+    if not (match := ROW.fullmatch(text.strip())):
+        raise ValueError(
+            f"'{text}' is not a row: write 2026-01-05 01:00 JOB STATUS, and optionally date=DATE"
+        )
+    key = (localize(parse_moment(match["time"]), zone), match["job"], parse_status(match["status"]))
+    return key, parse_date(match["date"]) if match["date"] else None
