@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
 from reconciler.errors import did_you_mean
 from reconciler.loading.parsing import parse, split
 from reconciler.loading.positions import locate
 from reconciler.loading.problems import Fault, KeyPath, Problem
 from reconciler.spec.base import absent
 from reconciler.spec.catalog import KINDS, SETTINGS_NAME
-from reconciler.spec.parameters import BOOLEANS
 
 if TYPE_CHECKING:
     from reconciler.loading.entries import Entry
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_FILE_SIZE = 8 * 2**20
 FOLDED_KINDS = {kind.lower(): kind for kind in KINDS}
+FLAG = TypeAdapter(bool, config=ConfigDict(defer_build=True))
 NOT_OURS = "if this file is not a definition, list it under `ignore` in Settings"
 
 
@@ -139,7 +141,7 @@ def describe(data: dict[str, Any], text: str, line: int, faults: list[Fault]) ->
     name = str(name).strip() if isinstance(name, str) else ""
     if not kind:
         return Content(text, None, (*faults, _kind_fault(data)), line, "", name)
-    template = kind in ("Job", "Stream") and is_true(data.get("template"))
+    template = kind in ("Job", "Stream") and bool(as_flag(data.get("template")))
     environments = tuple(each.strip() for each in texts(data.get("environments")))
     return Content(text, data, tuple(faults), line, kind, name, environments, template)
 
@@ -155,8 +157,12 @@ def _kind_fault(data: dict[str, Any]) -> Fault:
     return Fault(("kind",), f"'{written}' is not a kind{hint}")
 
 
-def is_true(value: object) -> bool:
-    return isinstance(value, str | bool) and BOOLEANS.get(str(value).strip().lower(), False)
+def as_flag(value: object) -> bool | None:
+    """What a model would make of `value` as a boolean, if anything."""
+    try:
+        return None if value is None else FLAG.validate_python(value)
+    except ValidationError:
+        return None
 
 
 def texts(value: object) -> Iterator[str]:

@@ -22,6 +22,7 @@ class Entry:
     modelled: Modelled
     parents: dict[KeyPath, "Entry"]
     definition: Definition | None
+    depth: int = 0
 
     def origin(self, path: KeyPath) -> tuple[Document, KeyPath]:
         """The document in which the value at `path` was written, and its path there."""
@@ -85,7 +86,8 @@ class Resolver:
             entry = self._resolve(parent, chain)
             if not entry and key in self.elsewhere and key not in self.named:
                 self._leave_out(child, path, self.elsewhere[key])
-            return entry
+            if not entry or entry.depth < MAX_EXTENDS:
+                return entry
         if not isinstance(name, str):
             message = "`extends` takes one name"
         elif not parent and key in self.elsewhere:
@@ -131,7 +133,8 @@ def _entry(document: Document, parents: dict[KeyPath, Entry]) -> Entry:
         definition = None
     elif definition is None or definition.spec != modelled.spec:
         definition = Definition(content.kind, content.name, modelled.spec, document.file, document.line)
-    document.entry = Entry(document, modelled, parents, definition)
+    depth = max((parent.depth + 1 for parent in parents.values()), default=0)
+    document.entry = Entry(document, modelled, parents, definition, depth)
     return document.entry
 
 

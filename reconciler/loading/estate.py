@@ -1,21 +1,139 @@
-"""Documents to a catalog, for one environment."""
+"""One environment's documents to a catalog, checked against each other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from reconciler.loading.documents import Document
-from reconciler.loading.entries import Resolver
+from reconciler.loading.documents import Document, decode, texts, unreadable
+from reconciler.loading.entries import Entry, Resolver
+from reconciler.loading.modelling import SCHEDULING, UNFINISHED, as_draft
+from reconciler.loading.problems import Fault, Problem
+from reconciler.loading.references import Explainer, Symbol
+from reconciler.loading.relations import Located, Relations
+from reconciler.loading.silencing import is_silenced
 from reconciler.loading.tree import DiskTree, MemoryTree
-from reconciler.spec.catalog import Catalog
+from reconciler.spec.calendars import BUILT_IN
+from reconciler.spec.catalog import Catalog, Definition
+from reconciler.spec.schedules import Schedule
+from reconciler.spec.values import is_name
+from reconciler.timing.checks import ics_problem
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a catalog is made from."""
+
+    documents: Sequence[Document]
+    env: str | None
+    tree: DiskTree | MemoryTree
 
 
 class Estate:
-    def __init__(self, documents: Sequence[Document], env: str | None, tree: DiskTree | MemoryTree) -> None:
-        self.documents, self.env, self.tree = documents, env, tree
-        resolver = Resolver(documents, env)
-        self.entries = list(resolver.entries())
-        self.problems = resolver.problems
-        self.named_files: set[str] = set()
-        for entry in self.entries:
-            self.problems += map(entry.problem, entry.modelled.faults)
+    """The catalog holds whatever could be modelled, so it is of use only if no problem is an error."""
+
+    def __init__(self, origin: Origin, warnings: bool) -> None:
+        self.origin, self.warnings = origin, warnings
+        self._resolver = Resolver(origin.documents, origin.env)
+        self.entries = list(self._resolver.entries())
+        self.problems: list[Problem] = self._resolver.problems
+        self.named_files: dict[str, str] = {}
+        """By path as written, why the file cannot be used, or nothing."""
         self.catalog = Catalog(entry.definition for entry in self.entries if entry.definition)
-        self.catalog.origin = self
+        self.catalog.origin = origin
+        self.unread: set[Symbol] = set()
+        """The documents with too many errors to have a model."""
+        self._check_each()
+        self._check_relations()
+
+    def report(self, entry: Entry, faults: Iterable[Fault]) -> None:
+        """Keep these faults as problems, less those excused by a draft, by inheritance or by a comment."""
+        for fault in faults:
+            if fault.code == "no-effect" and entry.origin(fault.path)[0] is not entry.document:
+                continue
+            if _in_draft(entry, fault):
+                if entry.modelled.unfinished and fault.code != "draft":
+                    continue
+                fault = as_draft(fault) if fault.severity == "error" else fault
+            if fault.severity == "error":
+                self.problems.append(entry.problem(fault))
+            elif self.warnings:
+                problem = entry.problem(fault)
+                if not is_silenced(problem, entry.document, entry.origin(fault.path)[0]):
+                    self.problems.append(replace(problem, source="") if fault.code == "secret" else problem)
+
+    def report_located(self, faults: Iterable[Located]) -> None:
+        located = list(faults)
+        entries = (
+            {entry.document.content.key: entry for entry in self.entries if entry.definition}
+            if located
+            else {}
+        )
+        for (kind, name), fault in located:
+            self.report(entries["Job" if kind == "Stream" else kind, name], [fault])
+
+    def _check_each(self) -> None:
+        known = {*self._resolver.named, *(("Calendar", name) for name in BUILT_IN)}
+        unmodelled = set(self._resolver.named)
+        absent = dict.fromkeys(self._resolver.elsewhere, "exists only in other environments")
+        for entry in self.entries:
+            content = entry.document.content
+            known.update(entry.modelled.offers)
+            if content.template:
+                known.discard(content.key)
+                absent[content.key] = "is a template, which never runs"
+            if entry.definition or content.template or self._left_out(entry):
+                unmodelled.discard(content.key)
+        self.unread = unmodelled
+        explainer = Explainer(known, self.unread, absent)
+        for entry in self.entries:
+            modelled = entry.modelled
+            if modelled.faults:
+                self.report(entry, modelled.faults)
+            if not known.issuperset(modelled.needs) and (spec := modelled.spec or modelled.partial):
+                self.report(entry, explainer.faults(spec))
+            for file in modelled.files:
+                if why := self._read(file.name):
+                    self.report(entry, [Fault(file.path, f"'{file.name}': {why}", "file")])
+
+    def _left_out(self, entry: Entry) -> bool:
+        """A broken draft Schedule still keeps the reactive jobs that it names from reacting."""
+        content = entry.document.content
+        if content.kind != "Schedule" or not entry.modelled.unfinished:
+            return False
+        targets, named = self.catalog.targets, texts(entry.modelled.data.get("run"))
+        run = sorted({name for name in named if name in targets and targets[name].after})
+        if run:
+            spec = Schedule.model_validate({"name": "draft", "draft": True, "run": run, "when": UNFINISHED})
+            namesake = targets.get(content.name)
+            name = f"{content.name}-draft" if namesake and namesake.when else content.name
+            spec = spec.model_copy(update={"name": name if is_name(name) else f"{run[0][:90]}-draft"})
+            place = entry.document.file, entry.document.line
+            self.catalog.definitions["Schedule", spec.name] = Definition("Schedule", spec.name, spec, *place)
+        return True
+
+    def _read(self, path: str) -> str:
+        if path not in self.named_files:
+            try:
+                text = decode(self.origin.tree.read_named(path))
+            except (OSError, ValueError) as error:
+                self.named_files[path] = unreadable(error)
+            else:
+                self.named_files[path] = ics_problem(text) or ""
+                if not self.named_files[path]:
+                    self.catalog.files[path] = text
+        return self.named_files[path]
+
+    def _check_relations(self) -> None:
+        relations = Relations(self.catalog, not any(kind in ("", "Schedule") for kind, _ in self.unread))
+        self.report_located(relations.loops())
+        for entry in self.entries:
+            if entry.modelled.related and entry.modelled.spec:
+                self.report(entry, relations.faults(entry.modelled.spec))
+
+
+def _in_draft(entry: Entry, fault: Fault) -> bool:
+    """Whether the fault lies in a draft schedule. A clash of names harms the other party too."""
+    modelled = entry.modelled
+    if fault.code == "duplicate" or not getattr(modelled.spec or modelled.partial, "draft", False):
+        return False
+    keys = (*SCHEDULING, "draft") if modelled.unfinished else SCHEDULING
+    return entry.document.content.kind == "Schedule" or any(key in keys for key in fault.path[:1])

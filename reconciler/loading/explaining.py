@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from reconciler.errors import did_you_mean
+from reconciler.loading.inheritance import holds
 from reconciler.loading.problems import Fault, KeyPath
 from reconciler.spec.conditions import ConditionError
 from reconciler.spec.jobs import Job, Step, Stream
@@ -39,7 +40,11 @@ OTHER_WORDS = {
     **dict.fromkeys(("cmd", "script", "run"), "command"),
     **dict.fromkeys(("cwd", "workdir", "working_directory"), "directory"),
     **dict.fromkeys(("steps", "tasks"), "jobs"),
-    **{"environment": "env", "tz": "timezone", "time": "at", "retries": "retry", "tags": "labels"},
+    "environment": "env",
+    "tz": "timezone",
+    "time": "at",
+    "retries": "retry",
+    "tags": "labels",
 }
 
 
@@ -68,9 +73,7 @@ def _path(error: ErrorDetails, data: Any) -> KeyPath:
     """The error's location without the names of union branches, which are not in the document."""
     path: list[str | int] = []
     for part in error["loc"]:
-        if isinstance(data, dict) and part in data:
-            data = data[part]
-        elif isinstance(data, list) and isinstance(part, int) and part < len(data):
+        if holds(data, part):
             data = data[part]
         elif part != 0:
             continue

@@ -55,12 +55,16 @@ def _merge(base: Data, over: Data) -> Data:
     return merged
 
 
+def holds(data: Any, part: str | int) -> bool:
+    if isinstance(data, list):
+        return isinstance(part, int) and part < len(data)
+    return isinstance(data, dict) and part in data
+
+
 def written_depth(data: Any, path: KeyPath) -> int:
     """How many parts of `path` stand in `data`."""
     for depth, part in enumerate(path):
-        if isinstance(data, dict) and part in data:
-            data = data[part]
-        elif isinstance(data, list) and isinstance(part, int) and part < len(data):
+        if holds(data, part):
             data = data[part]
         elif part != 0:
             return depth

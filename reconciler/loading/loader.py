@@ -5,12 +5,15 @@ import time
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 from reconciler.errors import did_you_mean
+from reconciler.loading.cautions import add_warnings
 from reconciler.loading.documents import Document, Reader, Source, texts, unreadable
-from reconciler.loading.estate import Estate
+from reconciler.loading.estate import Estate, Origin
 from reconciler.loading.problems import Fault, Invalid, Problem, warning
+from reconciler.loading.scenarios import check_scenarios
 from reconciler.loading.tree import DiskTree, MemoryTree, Stamp, is_definition, is_ignored
 from reconciler.spec.catalog import Catalog
 
@@ -24,6 +27,7 @@ class Loaded:
     catalog: Catalog | None
     problems: list[Problem]
     environments: tuple[str, ...] = ()
+    documents: int = 0
 
     @property
     def errors(self) -> list[Problem]:
@@ -81,7 +85,7 @@ class Loader:
             tree = DiskTree(self.path)
             sources = self._read(tree)
             loaded, self._ignore, self._named = _judge(sources, tree, self.env, warnings, every_environment)
-        if warnings and loaded.catalog and not loaded.catalog.definitions and not loaded.environments:
+        if warnings and loaded.catalog and not loaded.documents:
             message = "there are no definitions here: they are read from *.yaml and *.yml files"
             loaded.problems.append(Problem(str(self.path), 1, 1, "warning", message, "empty"))
         return loaded
@@ -144,13 +148,21 @@ def _judge(
     chosen: tuple[str | None, ...] = environments if environments and env is None else (env,)
     if limited and env not in environments and not (env is None and every_environment):
         problems.append(limited[0].problem(_environment_fault(env, environments)))
-    estates = [Estate(documents, each, tree) for each in chosen]
+    estates = [Estate(Origin(documents, each, tree), warnings) for each in chosen]
+    for estate in estates:
+        check_scenarios(estate)
+        if warnings:
+            add_warnings(estate, date.today())
     problems = sorted({*problems, *_combine(estates)})
     if not warnings:
         problems = [problem for problem in problems if problem.severity == "error"]
     valid = all(problem.severity != "error" for problem in problems)
     named = sorted({path for estate in estates for path in estate.named_files})
-    return Loaded(estates[0].catalog if valid else None, problems, environments), ignore, named
+    return (
+        Loaded(estates[0].catalog if valid else None, problems, environments, len(documents)),
+        ignore,
+        named,
+    )
 
 
 def _ignore_globs(sources: dict[str, Source]) -> list[str]:
@@ -184,7 +196,7 @@ def _combine(estates: list[Estate]) -> Iterator[Problem]:
     found: dict[Problem, dict[str, None]] = {}
     for estate in estates:
         for problem in estate.problems:
-            found.setdefault(problem, {})[estate.env or ""] = None
+            found.setdefault(problem, {})[estate.origin.env or ""] = None
     for problem, names in found.items():
         everywhere = len(names) == len(estates)
         yield (

@@ -5,14 +5,17 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from reconciler.loading.documents import Content, is_true
+from reconciler.loading.documents import Content, as_flag
 from reconciler.loading.explaining import explain, keys_of
 from reconciler.loading.inheritance import Data
 from reconciler.loading.problems import Fault
+from reconciler.loading.references import Symbol, offers, references
+from reconciler.loading.relations import is_related
+from reconciler.loading.rules import own_faults
 from reconciler.spec.base import Document, absent
 from reconciler.spec.catalog import KINDS
 from reconciler.spec.jobs import Job, Step
-from reconciler.spec.parameters import BOOLEANS
+from reconciler.timing.references import Reference, files_named
 
 SCHEDULING = ("when", "catch_up", "catch_up_within")
 # Stands in for a draft's `when` that cannot be read. With none, a reactive job would start at each posting.
@@ -33,16 +36,31 @@ class Modelled:
     spec: Document | None = None
     faults: tuple[Fault, ...] = ()
     partial: Document | None = None
+    unfinished: bool = False
+    """Whether it is a draft whose schedule could not be read."""
+    needs: tuple[Symbol, ...] = ()
+    offers: tuple[Symbol, ...] = ()
+    files: tuple[Reference, ...] = ()
+    related: bool = False
 
 
 def model(content: Content, data: Data, parents: tuple[Modelled, ...]) -> Modelled:
-    kind, faults = content.kind, _flag_faults(content)
+    made = Modelled(data, parents)
     if content.template:
-        return Modelled(data, parents, faults=(*faults, *_template_faults(kind, data)))
-    spec, found = _validate(KINDS[kind], _tidy(kind, data))
-    if found and is_true(data.get("draft")):
-        return _draft(kind, data, parents, faults + found)
-    return Modelled(data, parents, spec, (*faults, *found), _salvage(kind, data, found) if found else None)
+        made.faults = tuple(_template_faults(content.kind, data))
+        return made
+    made.spec, faults = _validate(KINDS[content.kind], _tidy(content.kind, data))
+    if faults:
+        faults = _recover(made, content.kind, faults)
+    if made.spec:
+        faults += own_faults(made.spec)
+        made.related = is_related(made.spec)
+    if spec := made.spec or made.partial:
+        made.needs = tuple({each.symbol for each in references(spec)})
+        made.offers = tuple(offers(spec))
+        made.files = tuple(files_named(spec))
+    made.faults = (*_flag_faults(content), *faults)
+    return made
 
 
 def as_draft(fault: Fault) -> Fault:
@@ -65,7 +83,7 @@ def _tidy(kind: str, data: Data) -> Data:
 
 def _flag_faults(content: Content) -> list[Fault]:
     flag = (content.data or {}).get("template")
-    if content.kind not in ("Job", "Stream") or absent(flag) or str(flag).strip().lower() in BOOLEANS:
+    if content.kind not in ("Job", "Stream") or absent(flag) or as_flag(flag) is not None:
         return []
     return [Fault(("template",), f"`template` takes true or false, not '{flag}'")]
 
@@ -79,18 +97,23 @@ def _template_faults(kind: str, data: Data) -> list[Fault]:
     return [each for each in faults if each.code not in ("missing", "combination") or each.path == ("name",)]
 
 
-def _draft(kind: str, data: Data, parents: tuple[Modelled, ...], faults: list[Fault]) -> Modelled:
-    if kind == "Schedule":
-        return Modelled(data, parents, faults=tuple(map(as_draft, faults)))
-    excused = [
-        each for each in faults if each.path and each.path[0] in SCHEDULING and kind in ("Job", "Stream")
-    ]
-    rest = {key: value for key, value in data.items() if not any(each.path[0] == key for each in excused)}
-    if "after" in rest and "when" in data:
-        rest.setdefault("when", UNFINISHED)
-    spec, found = _validate(KINDS[kind], rest)
-    partial = _salvage(kind, rest, found) if found else None
-    return Modelled(data, parents, spec, (*map(as_draft, excused), *found), partial)
+def _recover(made: Modelled, kind: str, faults: list[Fault]) -> list[Fault]:
+    """Model what can be: a job without its broken draft schedule, or else whatever keys are sound."""
+    data, excused = made.data, []
+    if as_flag(data.get("draft")) and kind == "Schedule":
+        made.unfinished = True
+        return list(map(as_draft, faults))
+    if as_flag(data.get("draft")) and kind in ("Job", "Stream"):
+        excused = [each for each in faults if each.path and each.path[0] in SCHEDULING]
+    if excused:
+        made.unfinished = True
+        data = {key: value for key, value in data.items() if all(each.path[0] != key for each in excused)}
+        if "after" in data and "when" in made.data:
+            data.setdefault("when", UNFINISHED)
+        made.spec, faults = _validate(KINDS[kind], data)
+    if faults:
+        made.partial = _salvage(kind, data, faults)
+    return [*map(as_draft, excused), *faults]
 
 
 def _salvage(kind: str, data: Data, faults: list[Fault]) -> Document | None:
@@ -109,6 +132,5 @@ def _salvage(kind: str, data: Data, faults: list[Fault]) -> Document | None:
                 step["command"] = "true"
         else:
             kept.pop(str(path[0]), None)
-    filler = FILLERS.get(kind, {}) | ({"run": []} if kind == "Schedule" and "run" not in kept else {})
-    spec: Document | None = _validate(KINDS[kind], _tidy(kind, filler | kept))[0]
-    return spec
+    spec: Document | None = _validate(KINDS[kind], _tidy(kind, FILLERS.get(kind, {}) | kept))[0]
+    return spec.model_copy(update={"run": ()}) if spec and kind == "Schedule" and "run" not in kept else spec

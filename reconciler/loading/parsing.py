@@ -68,7 +68,7 @@ def parse(text: str) -> tuple[Any, int, list[Fault]]:
 
 def read_events(text: str, read: Callable[[NextEvent], T]) -> T:
     """Give `read` the events of `text`. Where the C parser sees an error, the pure one decides."""
-    masked = text if STAND_IN in text else INNER_COLON.sub(STAND_IN, text)
+    masked = text if STAND_IN in text or "e000" in text.lower() else INNER_COLON.sub(STAND_IN, text)
     try:
         events = CParser(masked).get_event
         return read(events if masked == text else _unmasking(events))
@@ -126,6 +126,8 @@ class _Builder:
             value = event.value
             if not event.style and (not value or value in NULLS) and not str(event.tag).endswith(":str"):
                 value = NullWord(value) if value else None
+            elif event.style == '"' and not value.isprintable():
+                value = self.escaped(event)
         elif depth >= MAX_NESTING:
             raise Refusal(event, f"this is nested deeper than the limit of {MAX_NESTING} levels", "limit")
         elif kind is MappingStartEvent:
@@ -137,6 +139,18 @@ class _Builder:
         if event.anchor:
             self.anchors[event.anchor] = (value, *_extent(value))
         return value
+
+    def escaped(self, event: Any) -> str:
+        """JSON writes some characters as two escapes; half of such a pair, or a NUL, is never text."""
+        try:
+            if "\0" not in event.value:
+                return str(event.value.encode("utf-16", "surrogatepass"), "utf-16")
+        except UnicodeError:
+            pass
+        self.faults.append(
+            _fault(event, "an escape here gives a NUL or half a character, which text cannot hold")
+        )
+        return "?"
 
     def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
@@ -159,7 +173,7 @@ class _Builder:
         found: dict[str, Any] = {}
         merged: dict[str, Any] | None = None
         while type(event := self.next()) is not MappingEndEvent:
-            plain = type(event) is ScalarEvent and not event.anchor
+            plain = type(event) is ScalarEvent and not event.anchor and not event.style
             key = event.value if plain else self.value(event, depth)
             if not isinstance(key, str):
                 raise Refusal(event, "a key must be text; if this is a value with braces, put it in quotes")

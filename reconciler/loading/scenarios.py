@@ -1,35 +1,134 @@
-"""The revisions that a scenario's steps make."""
+"""The revisions that a scenario's steps make, and the faults in a scenario that only the catalog shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from reconciler.loading.documents import Document, describe
-from reconciler.loading.estate import Estate
-from reconciler.loading.problems import Invalid
-from reconciler.spec.catalog import Catalog
-from reconciler.spec.scenarios import Scenario
+from reconciler.errors import did_you_mean
+from reconciler.loading.documents import FOLDED_KINDS, Content, Document, describe
+from reconciler.loading.entries import Entry
+from reconciler.loading.estate import Estate, Origin
+from reconciler.loading.problems import Fault, Invalid, KeyPath, Problem, warning
+from reconciler.spec.catalog import SETTINGS_NAME, Catalog
+from reconciler.spec.jobs import Stream
+from reconciler.spec.scenarios import Scenario, ScenarioStep
 from reconciler.timing.clock import localize
 
 
 def revisions(catalog: Catalog, scenario: Scenario) -> dict[int, Catalog]:
     """By index in `scenario.steps`, the catalog after each step that applies or removes; raises Invalid."""
     found = {}
-    for index, estate in _revise(catalog.origin, scenario):
-        if any(problem.severity == "error" for problem in estate.problems):
-            raise Invalid(estate.problems)
+    for index, estate, problems in _revise(catalog, scenario, known=set()):
+        if problems:
+            raise Invalid(problems)
         found[index] = estate.catalog
     return found
 
 
-def _revise(estate: Estate, scenario: Scenario) -> Iterator[tuple[int, Estate]]:
-    zone, documents = estate.catalog.settings.timezone, list(estate.documents)
-    for index, step in sorted(enumerate(scenario.steps), key=lambda each: localize(each[1].at, zone)):
-        if step.apply or step.remove:
-            applied = [Document(describe(data, "", 0, []), "", scenario.name) for data in step.apply]
-            gone = {each.content.key for each in applied}
-            documents = [
-                each
-                for each in documents
-                if each.content.key not in gone
-                and f"{each.content.kind}/{each.content.name}" not in step.remove
-            ] + applied
-            yield index, Estate(documents, estate.env, estate.tree)
+def check_scenarios(estate: Estate) -> None:
+    for entry in estate.entries:
+        if type(scenario := entry.modelled.spec) is Scenario:
+            estate.report(entry, _times(scenario, estate.catalog.settings.timezone))
+            _check_revisions(estate, entry, scenario)
+
+
+def _check_revisions(estate: Estate, entry: Entry, scenario: Scenario) -> None:
+    catalogs = [estate.catalog]
+    for _, revised, problems in _revise(estate.catalog, scenario, set(estate.problems)):
+        estate.named_files |= revised.named_files
+        estate.problems += problems
+        catalogs.append(revised.catalog)
+        if problems:
+            return
+    if not estate.unread:
+        estate.report(entry, _names(scenario, catalogs))
+
+
+def _times(scenario: Scenario, zone: str) -> Iterator[Fault]:
+    begin, end = localize(scenario.from_, zone), localize(scenario.to, zone)
+    if end <= begin:
+        yield Fault(("to",), "`to` must be later than `from`, since it is not included")
+        return
+    for index, step in enumerate(scenario.steps):
+        if localize(step.at, zone) < begin:
+            yield Fault(("steps", index, "at"), "this step lies before the scenario's `from`")
+        elif localize(step.at, zone) >= end:
+            yield warning(
+                "no-effect", ("steps", index, "at"), "this step is never reached: it is not before `to`"
+            )
+
+
+def _names(scenario: Scenario, catalogs: Sequence[Catalog]) -> Iterator[Fault]:
+    named: list[tuple[KeyPath, str]] = [(("outcomes", name), name) for name in scenario.outcomes]
+    for path, name in [*named, *((("only", index), name) for index, name in enumerate(scenario.only))]:
+        found = [catalog.work[name] for catalog in catalogs if name in catalog.work]
+        if not found:
+            hint = did_you_mean(name, catalogs[-1].work)
+            yield Fault(path, f"there is no job '{name}'{hint}", "reference", on_key=True)
+        elif path[0] == "outcomes" and all(type(work) is Stream for work in found):
+            yield Fault(path, f"'{name}' is a stream: give outcomes to its jobs, as {name}.JOB", on_key=True)
+
+
+def _revise(
+    catalog: Catalog, scenario: Scenario, known: set[Problem]
+) -> Iterator[tuple[int, Estate, list[Problem]]]:
+    """For each step that edits, its index, the result, and the errors that were not `known` before."""
+    edits = [(index, step) for index, step in enumerate(scenario.steps) if step.apply or step.remove]
+    origin: Origin = catalog.origin
+    for index, step in sorted(edits, key=lambda edit: localize(edit[1].at, catalog.settings.timezone)):
+        home = _home(catalog.origin, scenario)
+        origin, faults = _edit(origin, step, home, index)
+        revised = Estate(origin, warnings=False)
+        new = [_blame(each, scenario, index) for each in revised.problems if each not in known]
+        yield index, revised, [*map(home.problem, faults), *new]
+
+
+def _home(origin: Origin, scenario: Scenario) -> Document:
+    """The document in which the scenario is written, or a blank one if it was made in code."""
+    written = (each for each in origin.documents if each.entry and each.entry.modelled.spec is scenario)
+    return next(written, None) or Document(Content(""), "", f"scenario {scenario.name}")
+
+
+def _edit(origin: Origin, step: ScenarioStep, home: Document, index: int) -> tuple[Origin, list[Fault]]:
+    present = {
+        each: f"{each.content.kind}/{each.content.name}" for each in origin.documents if _in(origin.env, each)
+    }
+    removed, names = [_normal(text) for text in step.remove], set(present.values())
+    faults = [
+        Fault(("steps", index, "remove", number), _cannot_remove(name, names), "reference")
+        for number, name in enumerate(removed)
+        if name not in names
+    ]
+    text, line = home.content.text, home.content.line
+    applied = [
+        replace(
+            home, content=describe(data, text, line, []), within=("steps", index, "apply", number), entry=None
+        )
+        for number, data in enumerate(step.apply)
+    ]
+    replaced = {each.content.key for each in applied if _in(origin.env, each)}
+    gone = {each for each, name in present.items() if name in removed or each.content.key in replaced}
+    return replace(
+        origin, documents=[each for each in origin.documents if each not in gone] + applied
+    ), faults
+
+
+def _in(env: str | None, document: Document) -> bool:
+    return not document.content.environments or env in document.content.environments
+
+
+def _normal(text: str) -> str:
+    kind, slash, name = (part.strip() for part in text.partition("/"))
+    if kind.lower() == "settings":
+        return f"Settings/{SETTINGS_NAME}"
+    return f"{FOLDED_KINDS.get(kind.lower(), kind)}{slash}{name}"
+
+
+def _cannot_remove(name: str, names: set[str]) -> str:
+    hint = did_you_mean(name, names) or "; write it as Kind/name"
+    return f"there is no {name} to remove at this step{hint}"
+
+
+def _blame(problem: Problem, scenario: Scenario, index: int) -> Problem:
+    return replace(
+        problem, message=f"after step {index + 1} of scenario '{scenario.name}': {problem.message}"
+    )

@@ -59,7 +59,7 @@ class Definition:
 @cache
 def _blank_schedule() -> Schedule:
     """Copying this is several times cheaper than constructing a schedule for each job."""
-    return Schedule.model_construct()
+    return Schedule.model_construct(name="", run=(), when=())
 
 
 class Catalog:

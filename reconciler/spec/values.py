@@ -30,8 +30,12 @@ def _marks_as_letters(text: str) -> str:
     return "".join("a" if unicodedata.category(each) in ("Mn", "Mc") else each for each in text)
 
 
+def is_name(text: str) -> bool:
+    return bool(NAME.fullmatch(text) or NAME.fullmatch(_marks_as_letters(text[:101])))
+
+
 def parse_name(text: str) -> str:
-    if not (NAME.fullmatch(text) or NAME.fullmatch(_marks_as_letters(text[:101]))):
+    if not is_name(text):
         raise ValueError(f"'{text}' is not a name: use at most 100 letters, digits, '_' and '-'")
     if text.lower() in RESERVED:
         raise ValueError(f"'{text}' is a word of the condition language, so it cannot be a name")

@@ -1,0 +1,55 @@
+"""Warnings that take the whole catalog, or today's date: what is legal, but probably not what was meant."""
+
+from collections.abc import Hashable, Iterator
+from datetime import date
+
+from reconciler.errors import ReconcilerError
+from reconciler.loading.estate import Estate
+from reconciler.loading.problems import Fault, warning
+from reconciler.loading.reactions import Reactions
+from reconciler.loading.secrets import secret_literals
+from reconciler.loading.silencing import unknown_codes
+from reconciler.spec.base import Document
+from reconciler.spec.jobs import Job
+from reconciler.timing.checks import DayChecks, cron_surprises
+
+
+def add_warnings(estate: Estate, today: date) -> None:
+    days = _Days(DayChecks(estate.catalog, today))
+    for entry in estate.entries:
+        content = entry.document.content
+        estate.report(entry, secret_literals(content.text, content.data or {}))
+        estate.report(entry, unknown_codes(content.text))
+        if entry.modelled.spec:
+            estate.report(entry, days.faults(entry.modelled.spec))
+    # A document that cannot be read may be just what starts a job or raises an event.
+    if not estate.unread:
+        estate.report_located(Reactions(estate.catalog, today).faults())
+
+
+class _Days:
+    """Many jobs have the same days, at whatever times, and are checked once for all."""
+
+    def __init__(self, checks: DayChecks) -> None:
+        self._checks = checks
+        self._known: dict[Hashable, list[Fault]] = {}
+
+    def faults(self, spec: Document) -> list[Fault]:
+        if type(spec) is not Job:
+            return list(self._find(spec))
+        key = spec.days, *((w.calendar, w.days, w.cron, w.working_days, w.on_non_working) for w in spec.when)
+        if key not in self._known:
+            self._known[key] = list(self._find(spec))
+        return self._known[key]
+
+    def _find(self, spec: Document) -> Iterator[Fault]:
+        checks = {
+            "cron-or": cron_surprises,
+            "no-days": self._checks.empty,
+            "runs-out": self._checks.running_out,
+        }
+        for code, check in checks.items():
+            try:
+                yield from (warning(code, each.path, each.message) for each in check(spec))
+            except (ReconcilerError, RecursionError):
+                continue  # A calendar that is missing, or in a loop, has its error already.

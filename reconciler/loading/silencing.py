@@ -1,0 +1,49 @@
+"""The codes of the warnings, and the comments that silence them."""
+
+import re
+from collections.abc import Iterator
+
+from reconciler.errors import did_you_mean
+from reconciler.loading.documents import Document
+from reconciler.loading.problems import Fault, Problem
+
+CODES = (
+    *("built-in", "cron-or", "different-days", "draft", "empty", "never-raised", "never-started", "no-days"),
+    *(
+        "no-effect",
+        "no-timeout",
+        "reaction-loop",
+        "runs-out",
+        "secret",
+        "unknown-code",
+        "unknown-environment",
+    ),
+)
+COMMENT = r"#[ \t]*reconciler:[ \t]*ignore\b(?:[ \t]*\[([^\]\n]*)\])?"
+ANYWHERE = re.compile(COMMENT, re.IGNORECASE)
+ALONE = re.compile(rf"^[ \t]*{COMMENT}", re.IGNORECASE | re.MULTILINE)
+
+
+def is_silenced(problem: Problem, *documents: Document) -> bool:
+    """A comment after a line covers that line; one on a line of its own covers its document."""
+    lists = ANYWHERE.findall(problem.source)
+    lists += [each for document in documents for each in ALONE.findall(document.content.text)]
+    return any(problem.code in _codes(each) for each in lists)
+
+
+def unknown_codes(text: str) -> Iterator[Fault]:
+    for match in ANYWHERE.finditer(text):
+        for code in _codes(match[1] or "") or [""]:
+            if code not in CODES:
+                mark = (
+                    text.count("\n", 0, match.start()),
+                    match.start() - text.rfind("\n", 0, match.start()) - 1,
+                )
+                hint = did_you_mean(code, CODES) or "; write the code in brackets, as in ignore[no-timeout]"
+                yield Fault(
+                    (), f"'{code}' is not the code of a warning{hint}", "unknown-code", "warning", mark=mark
+                )
+
+
+def _codes(text: str) -> list[str]:
+    return text.lower().replace(",", " ").split()

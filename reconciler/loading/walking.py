@@ -1,0 +1,92 @@
+"""The parts of a job or stream that checks look at, each with its path and what its terms mean there."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reconciler.loading.problems import KeyPath
+from reconciler.spec.conditions import About, Expression, Subject, Term, event_key, terms
+from reconciler.spec.jobs import Step, Stream, Target, Task, Work
+
+# An isinstance test against a pydantic model costs a microsecond or more, so hot paths compare types.
+
+
+class Place(NamedTuple):
+    """A job, a stream, or a job in `stream`, under its name in history."""
+
+    name: str
+    path: KeyPath
+    work: Work
+    stream: str | None = None
+
+
+class Use(NamedTuple):
+    """A term, in the condition at `path`."""
+
+    path: KeyPath
+    term: Term
+    subject: Subject
+    stream: str | None
+
+
+def places(target: Target) -> list[Place]:
+    found = [Place(target.name, (), target)]
+    if type(target) is Stream:
+        name = target.name
+        found += [Place(f"{name}.{key}", ("jobs", key), step, name) for key, step in target.jobs.items()]
+    return found
+
+
+def task_of(place: Place) -> Task | None:
+    return None if type(place.work) is Stream else place.work  # type: ignore[return-value]
+
+
+def prerequisites(place: Place) -> list[Use]:
+    return _uses((*place.path, "after"), place.work.after, place.stream)
+
+
+def uses(place: Place) -> list[Use]:
+    """The terms of all its conditions."""
+    found = prerequisites(place)
+    if type(place.work) is Stream:
+        found += _uses(("succeeds_if",), place.work.succeeds_if, place.name)
+    elif task := task_of(place):
+        for index, rule in enumerate(task.out):
+            found += _uses((*place.path, "out", index, "if"), rule.if_, place.stream)
+    return found
+
+
+def _uses(path: KeyPath, condition: Expression | None, stream: str | None) -> list[Use]:
+    return [Use(path, term, term.subject(stream), stream) for term in terms(condition)] if condition else []
+
+
+def out_events(place: Place) -> Iterator[tuple[KeyPath, str]]:
+    """The key of each event in its `out`, at a path that ends with `create` or `delete` and an index."""
+    for index, rule in enumerate(task.out if (task := task_of(place)) else ()):
+        for verb, names in (("create", rule.create), ("delete", rule.delete)):
+            for number, name in enumerate(names):
+                yield (*place.path, "out", index, verb, number), event_key(name, place.stream)
+
+
+def raised_by(place: Place) -> list[str]:
+    """The keys of the events that it can raise: a stream's job raises its own unless `out` mentions it."""
+    mentioned = list(out_events(place))
+    created = [key for path, key in mentioned if path[-2] == "create"]
+    own = f"stream:{place.name}"
+    return [*created, own] if place.stream and all(key != own for _, key in mentioned) else created
+
+
+def nested_streams(stream: Stream) -> dict[str, KeyPath]:
+    return {step.stream: ("jobs", name, "stream") for name, step in stream.jobs.items() if step.stream}
+
+
+def waits_for_outside(stream: Stream) -> bool:
+    """Whether a posting from outside can open a run of this stream, if nothing else starts it."""
+    return any(
+        use.subject.about is not About.FILE and not use.subject.local
+        for place in places(stream)[1:]
+        for use in prerequisites(place)
+    )
+
+
+def is_event_job(work: Work) -> bool:
+    return type(work) is Step and work.wait_for is not None
