@@ -62,7 +62,7 @@ class Changes:
                 # The system's limit on watches, or a directory that went just now. Rescans still run.
                 log.debug("cannot watch directories for changes: %s", error)
                 events = None
-                self._closed.wait(2)
+                self._closed.wait(5)
                 self._outdated.set()
 
     def _renew(self, old: Events | None) -> Events | None:

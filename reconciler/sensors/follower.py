@@ -24,6 +24,8 @@ HITS_PER_LOOK = 200
 RESCAN, SLOWEST_RESCAN = 5.0, 60.0
 RESCAN_SHARE = 0.005
 """Of one core, for the routine rescans of all watches together."""
+WAKING_COST = 0.0001
+"""Seconds of CPU that a look takes before it begins."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,8 @@ class Follower:
         began = time.thread_time()
 
         def rescan() -> float:
-            return min(max(RESCAN, (time.thread_time() - began) * watches / RESCAN_SHARE), SLOWEST_RESCAN)
+            cost = time.thread_time() - began + WAKING_COST
+            return min(max(RESCAN, cost * watches / RESCAN_SHARE), SLOWEST_RESCAN)
 
         if self._reader:
             # A link that was dropped while idle is no failure, unless it cannot be made again.

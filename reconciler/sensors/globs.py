@@ -4,6 +4,7 @@ The standard `glob` passes over a directory that it cannot read, which here woul
 every file in it. Nor does it tell which directories it went through, and those are the ones to watch.
 """
 
+import errno
 import fnmatch
 import os
 import re
@@ -25,8 +26,10 @@ def _fits(part: str, name: str) -> bool:
 def regular_file(path: str) -> os.stat_result | None:
     try:
         found = os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            return None
+        raise
     return found if stat.S_ISREG(found.st_mode) else None
 
 
@@ -73,7 +76,9 @@ def _search(directory: str, parts: tuple[str, ...], visited: set[str]) -> Iterat
     for path in _entries(directory, part):
         if not rest:
             yield path
-        elif os.path.isdir(path) and not (part == "**" and os.path.islink(path)):
+        elif path.endswith("/lost+found") or (part == "**" and os.path.islink(path)):
+            continue
+        elif os.path.isdir(path):
             yield from _search(path, parts if part == "**" else rest, visited)
 
 

@@ -1,6 +1,7 @@
 """The `mail` source: the messages of an IMAP folder, by UID. The folder is never changed."""
 
 import imaplib
+import logging
 import re
 import ssl
 import time
@@ -15,6 +16,7 @@ from reconciler.sensors.reader import NETWORK_TIMEOUT, Info, Look, Position, Rea
 from reconciler.sensors.tls import verifying_context
 from reconciler.spec.values import DAY
 
+log = logging.getLogger(__name__)
 POLL = 2.0
 MESSAGES_PER_LOOK = 50
 SECONDS_PER_LOOK = 5
@@ -107,19 +109,25 @@ class MailReader(Reader):
     def _read(self, uid: int) -> list[Info]:
         if (header := self._content(uid, "HEADER")) is None:
             return []
-        message = self._imap.MailMessage.from_bytes(header)
-        sender, subject = message.from_, re.sub(r"\r?\n", "", message.subject)
+        sender, subject = self._part(header, "from_"), self._part(header, "subject").replace("\n", "")
         in_sender, in_subject = find(self._source.sender, sender), find(self._source.subject, subject)
         if in_sender is None or in_subject is None or (whole := self._content(uid, "")) is None:
             return []
-        message = self._imap.MailMessage.from_bytes(whole)
-        text = (message.text or message.html).replace("\r\n", "\n").encode(errors="replace")
+        text = (self._part(whole, "text") or self._part(whole, "html")).encode(errors="replace")
         key = f"{self.task.watch.id} {self.position.get('place')} {self.position.get('validity')} {uid}"
         files = {
             "BODY_FILE": self.task.bodies.keep(key, ".txt", text),
             "MESSAGE_FILE": self.task.bodies.keep(key, ".eml", whole),
         }
         return [{"SENDER": sender, "SUBJECT": subject, **files, **in_sender, **in_subject}]
+
+    def _part(self, message: bytes, name: str) -> str:
+        """Anyone can send mail, and one malformed message must not block those behind it."""
+        try:
+            return str(getattr(self._imap.MailMessage.from_bytes(message), name)).replace("\r\n", "\n")
+        except Exception as error:
+            log.warning("%s: cannot decode a message's %s: %r", self.task.watch.id, name.rstrip("_"), error)
+            return ""
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -57,7 +57,7 @@ class QueueReader(Reader):
             return Look(held, 0)
         with self._explained():
             if self._connection is None:
-                self._connection = self._pika.BlockingConnection(self._parameters)
+                self._connection = self._pika.Connection(self._parameters, timeout=NETWORK_TIMEOUT)
                 self._channel = self._connection.channel()
             if held:
                 self._remove_held()
@@ -149,15 +149,14 @@ class QueueReader(Reader):
             parameters.ssl_options = self._pika.SSLOptions(context, parameters.host)
         elif self._source.ca_file:
             raise ReconcilerError("ca_file is given, but the queue's url does not begin amqps://")
-        parameters.blocked_connection_timeout = NETWORK_TIMEOUT
         return parameters
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
-        errors = self._pika.exceptions
+        errors, workflow = self._pika.exceptions, self._pika.adapters.utils.connection_workflow
         try:
             yield
-        except (OSError, errors.AMQPError) as error:
+        except (OSError, errors.AMQPError, workflow.AMQPConnectorException) as error:
             if isinstance(error, errors.ProbableAuthenticationError):
                 cause = "it refused the login"
             else:

@@ -178,9 +178,8 @@ class Queue:
         self.pika = pytest.importorskip("pika", reason="the 'queue' extra is not installed")
         self.server, self.name = server, uuid.uuid4().hex
         self.url = f"amqp://guest:guest@127.0.0.1:{server.port}/%2F"
-        self.connection = self.pika.BlockingConnection(self.pika.URLParameters(self.url + "?heartbeat=0"))
+        self.connection = self.pika.Connection(self.pika.URLParameters(self.url))
         self.channel = self.connection.channel()
-        self.channel.confirm_delivery()
         self.channel.queue_declare(self.name)
 
     def source(self, **keys):
@@ -189,6 +188,7 @@ class Queue:
     def send(self, *bodies, **properties):
         for body in bodies:
             self.channel.basic_publish("", self.name, body, self.pika.BasicProperties(**properties))
+        self.waiting()
 
     def waiting(self):
         return self.channel.queue_declare(self.name, passive=True).method.message_count

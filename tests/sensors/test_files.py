@@ -32,6 +32,7 @@ def test_only_new_matching_files_are_hits(host, inbox):
     host.watch(file=CSV)
     for name in ("a.txt", ".hidden.csv", "folder.csv/inner"):
         drop(inbox / name)
+    (inbox / "loop.csv").symlink_to("loop.csv")
     host.expect("PATH", drop(inbox / "a.csv", "12345"))
     assert host.hits[0].info == {"PATH": str(inbox / "a.csv"), "CHANGE": "created", "SIZE": "5"}
     assert host.errors() == [None]

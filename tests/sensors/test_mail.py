@@ -23,6 +23,18 @@ def test_new_matching_mail_is_a_hit_and_stays_unread(host, mailbox):
         assert b"UNSEEN 4" in client.status("INBOX", "(UNSEEN)")[1][0]
 
 
+def test_a_malformed_message_blocks_nothing(host, mailbox):
+    host.watch(mail=mailbox.source())
+    with mailbox.connect() as client:
+        client.append("INBOX", None, None, b"From: a@example.com\r\nSubject: =?utf-8?b?a?=\r\n\r\nx")
+        client.append(
+            "INBOX", None, None, b"Subject: body\r\nContent-Type: text/plain; charset=idna\r\n\r\n\xff"
+        )
+    mailbox.send("sound")
+    host.expect("SUBJECT", "", "body", "sound")
+    assert host.values("SENDER") == ["a@example.com", "", "bank@example.com"]
+
+
 def test_mail_between_since_and_the_first_look_is_a_hit(host, mailbox):
     mailbox.send("before", arrived=time.time() - 120)
     mailbox.send("after", arrived=time.time() - 30)
