@@ -100,26 +100,22 @@ class FileReader(Reader):
         """Take as given the files that were there before this path was watched."""
         earlier = self.position.get("path")
         covered = Glob(earlier, self.task.root).covers if earlier else lambda _: False
-        # Stored, because a large baseline takes several batches, and a crash may come between them.
-        since = self.position.get("baseline", self.since)
-        self.position.set("baseline", since)
         for path in [path for path in self._snapshot.files if not self._glob.covers(path)]:
             self._snapshot.forget(path)
             yield None
         for path, file in found.items():
             new = path not in self._snapshot.files and not covered(path)
-            if new and (version := self._version_at(since, path, file)):
+            if new and (version := self._version_at_start(path, file)):
                 self._snapshot.record(path, version)
                 yield None
-        self.position.drop("baseline")
         self.position.set("path", self._source.path)
 
-    def _version_at(self, since: float, path: str, file: os.stat_result) -> Version | None:
-        """The file as it was at `since`, as far as that can be told; None makes it a new file."""
-        if "created" in self._on and (self._source.existing or file.st_ctime >= since):
+    def _version_at_start(self, path: str, file: os.stat_result) -> Version | None:
+        """The file as it was when the watch began, as far as that can be told; None makes it a new file."""
+        if "created" in self._on and (self._source.existing or file.st_ctime >= self.since):
             return None
         version = Version.of(path, file)
-        if min(file.st_mtime, file.st_ctime) >= since > version.born / 1e9:
+        if min(file.st_mtime, file.st_ctime) >= self.since > version.born / 1e9:
             return version._replace(size=-1)
         return version
 

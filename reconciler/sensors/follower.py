@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from reconciler.engine.inputs import Hit
 from reconciler.errors import ReconcilerError
-from reconciler.sensors.reader import Interest, Position, Reader, Task, clean
+from reconciler.sensors.reader import Interest, Position, Reader, Task, clean, note_start
 
 log = logging.getLogger(__name__)
 READERS = {
@@ -68,7 +68,11 @@ class Follower:
             self.close(acknowledge=False)
             self._failures += 1
             again = min(2.0 ** min(self._failures - 2, 10), max(longest, rescan()))
-            return Outcome(again, error=_describe(error))
+            position = Position(stored)
+            if stored:
+                # An edit counts from now, even if the source first answers after a restart.
+                note_start(self.task, position)
+            return Outcome(again, positions=position.take_changes(), error=_describe(error))
 
     def close(self, acknowledge: bool) -> None:
         reader, self._reader = self._reader, None

@@ -6,7 +6,7 @@ import time
 
 from reconciler.errors import ReconcilerError
 from reconciler.sensors.filesystem import birth, nearest_directory
-from reconciler.sensors.globs import ESCAPED, regular_file
+from reconciler.sensors.globs import regular_file
 from reconciler.sensors.logfile import LogFile, Mark
 from reconciler.sensors.reader import Info, Interest, Look, Position, Reader, Task, find
 
@@ -23,9 +23,7 @@ class LogReader(Reader):
         assert task.watch.source.log
         self._source = task.watch.source.log
         super().__init__(task, position, "log", self._source.path)
-        # An event job's path comes escaped for globbing, and a log's path is no glob.
-        path = ESCAPED.sub(r"\1", self._source.path)
-        self._path = os.path.join(task.root, os.path.expanduser(path))
+        self._path = os.path.join(task.root, os.path.expanduser(self._source.path))
         self._files: list[LogFile] = []
         """Oldest first. A rotated file is kept, since its writer may go on until it is told to reopen."""
         self._opened = False

@@ -1,5 +1,6 @@
 """What the sources share: a position, a look at the world, and the rules for passing information."""
 
+import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -15,6 +16,7 @@ from reconciler.spec.values import compile_pattern
 VALUE_LIMIT = 16 * 1024
 """Bytes of UTF-8 in one value of passing information."""
 NETWORK_TIMEOUT = 20
+START = "start"
 
 Info = dict[str, str]
 
@@ -71,6 +73,16 @@ class Look:
     interest: Interest | None = None
 
 
+def note_start(task: Task, position: Position) -> float:
+    """When the source as it is now defined began to be watched. `Watch.since` does not move with an edit."""
+    source = hashlib.sha256(repr(task.watch.source.written()).encode()).hexdigest()[:24]
+    wanted = task.watch.since.timestamp()
+    old_source, old_wanted, old_start = position.get(START, (None, None, None))
+    start = wanted if wanted != old_wanted else old_start if source == old_source else task.given.timestamp()
+    position.set(START, (source, wanted, start))
+    return float(start)
+
+
 class Reader(ABC):
     """One source, used by one thread at a time. After any error it is closed, and a new one is made."""
 
@@ -80,14 +92,12 @@ class Reader(ABC):
         """A position is worth keeping only for the same `place`: the same log, folder or queue."""
         self.task = task
         self.position = position
-        wanted = task.watch.since.timestamp()
-        self.since = task.given.timestamp() if position.get("wanted") == wanted else wanted
+        self.since = note_start(task, position)
         """From when hits count, in whatever the position does not cover."""
         if position.get("place") != list(place):
-            for key in position.named(""):
+            for key in set(position.named("")) - {START}:
                 position.drop(key)
             position.set("place", place)
-        position.set("wanted", wanted)
 
     @abstractmethod
     def look(self, limit: int) -> Look:

@@ -90,7 +90,7 @@ class LogSource(Model):
     @field_validator("path")
     @classmethod
     def _one_file(cls, path: str) -> str:
-        if "*" in path.replace("[*]", ""):
+        if "*" in path:
             raise ValueError(f"'{path}' is a glob: name one log file; its rotated files are found from that")
         return path
 

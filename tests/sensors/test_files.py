@@ -140,6 +140,16 @@ def test_a_wider_glob_neither_repeats_nor_loses_nor_digs_up(host, inbox):
     host.expect("PATH", seen, missed, drop(inbox / "new.txt"))
 
 
+def test_a_new_path_counts_from_the_edit_though_it_first_answers_after_a_restart(host, inbox):
+    host.watch(file=CSV)
+    host.watch(file=CSV | {"path": "later/*.csv"})
+    host.stop()
+    during = drop(host.root / "later/a.csv")
+    tick()
+    host.start()
+    host.expect("PATH", during)
+
+
 def test_a_narrower_glob_deletes_nothing(host, inbox):
     drop(inbox / "a.txt")
     host.watch(file=ALL | {"path": "in/*"})
