@@ -119,7 +119,10 @@ class DayRule(Model):
     weekdays: Weekdays | None = Field(None, description="mon, mon-fri, 3rd fri, last mon, 2nd-last sun.")
     monthdays: Monthdays | None = Field(None, description="1 to 31, or -1 (the last) to -31.")
     months: Months | None = Field(None, description="jan, 1 or apr-sep.")
-    every: Every | None = Field(None, description="One day in each 3 days, 2 weeks or 1 month, from `from`.")
+    every: Every | None = Field(
+        None,
+        description="From `from`: a day in each 3 days, 2 weeks or 1 month; or 3rd, each third day left.",
+    )
     holidays: Annotated[Holidays, _short_for(Holidays, "country")] | None = Field(
         None, description="A country's code, or a mapping with country and subdivision, or market."
     )

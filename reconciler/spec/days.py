@@ -17,6 +17,7 @@ MONTHS = (
     "november", "december",
 )  # fmt: skip
 ORDINALS = ("1st", "2nd", "3rd", "4th", "5th")
+ENDINGS = {1: "st", 2: "nd", 3: "rd"}
 ORDINAL_WORDS = ("first", "second", "third", "fourth", "fifth")
 
 
@@ -119,16 +120,20 @@ def parse_nth(text: str) -> list[int]:
 @dataclass(frozen=True, slots=True)
 class Stride:
     count: int
-    unit: str
+    unit: str | None
+    """None for `3rd`, which counts the days that the rule's other keys leave."""
 
     def __str__(self) -> str:
+        if self.unit is None:
+            ending = "th" if self.count // 10 % 10 == 1 else ENDINGS.get(self.count % 10, "th")
+            return f"{self.count}{ending}"
         return f"{self.count} {self.unit}{'s' * (self.count > 1)}"
 
 
 def parse_stride(text: str) -> Stride:
-    match = re.fullmatch(r"(\d{1,4})?\s*(day|week|month|year)s?", text.lower())
+    match = re.fullmatch(r"(\d{1,4})?(?:\s*(day|week|month|year)s?|(?<=\d)(?:st|nd|rd|th))", text.lower())
     if not match or not int(match[1] or 1):
-        raise ValueError(f"'{text}' is not a step in days: write 3 days, 2 weeks, 1 month or 1 year")
+        raise ValueError(f"'{text}' is not a step in days: write 3 days, 2 weeks, 1 month, 1 year or 3rd")
     return Stride(int(match[1] or 1), match[2])
 
 

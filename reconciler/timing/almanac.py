@@ -11,7 +11,7 @@ from reconciler.spec.schedules import When
 from reconciler.timing.dayset import EVERY_DAY, WEEKDAYS, DaySet, union
 from reconciler.timing.ics import IcsFile, read_ics
 from reconciler.timing.public_holidays import holiday_days
-from reconciler.timing.rules import bounded, fits, listed, nth_of_fiscal, nth_of_unit, shifted
+from reconciler.timing.rules import bounded, fits, listed, nth_of_fiscal, nth_of_unit, shifted, thinned
 
 
 class Almanac:
@@ -67,6 +67,8 @@ class Almanac:
     def _build_rule(self, rule: DayRule, within: DaySet) -> DaySet:
         sources = self._sources(rule)
         days = within.where(lambda day: all(day in each for each in sources) and fits(rule, day))
+        if rule.every and rule.from_ and not rule.every.unit:
+            days = thinned(days, rule.every.count, rule.from_)
         if rule.nth is not None and isinstance(rule.of, Period):
             days = nth_of_fiscal(days, rule.nth, self.calendar(rule.of.starts))
         elif rule.nth is not None:

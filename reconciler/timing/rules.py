@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from calendar import monthrange
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import cache
 from itertools import groupby
 
 from reconciler.spec.calendars import DayRule
@@ -33,8 +34,8 @@ def _is_weekday(day: date, wanted: Weekday) -> bool:
 
 
 def _is_step(day: date, stride: Stride, origin: date) -> bool:
-    if day < origin:
-        return False
+    if day < origin or stride.unit is None:
+        return day >= origin
     size = stride.count * {"week": 7, "year": 12}.get(stride.unit, 1)
     if stride.unit in ("day", "week"):
         return (day - origin).days % size == 0
@@ -64,6 +65,17 @@ def bounded(days: DaySet, first: date | None, last: date | None) -> DaySet:
     if not (first or last):
         return days
     return days.where(lambda day: (first or date.min) <= day <= (last or date.max))
+
+
+def thinned(days: DaySet, step: int, origin: date) -> DaySet:
+    """The first of `days`, which has none before `origin`, and each `step`th after it."""
+    size = cache(lambda year: len(days.year(year)))
+
+    def of_year(year: int) -> list[date]:
+        before = sum(map(size, range(origin.year, year)))
+        return days.around(year, 0)[-before % step :: step]
+
+    return DaySet(of_year)
 
 
 def _pick(days: list[date], positions: Sequence[int]) -> list[date]:

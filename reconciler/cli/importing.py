@@ -1,0 +1,120 @@
+"""`reconciler import`: definitions from the files of another scheduler."""
+
+import os
+import sys
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reconciler.cli.options import usage
+from reconciler.cli.output import say
+from reconciler.spec.values import parse_zone
+
+if TYPE_CHECKING:
+    from reconciler.importers.conversion import Conversion
+
+import_ = typer.Typer(
+    no_args_is_help=True,
+    help="Convert another scheduler's files, and list what could not be kept. Nothing is run or overwritten."
+    "\n\nExample: reconciler import crontab my.crontab --out definitions",
+)
+
+Out = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Write files here; default print to stdout.")
+]
+JsonSource = Annotated[Path, typer.Argument(help="A JSON file, a folder or a zip; - for stdin.")]
+Timezone = Annotated[
+    str | None,
+    typer.Option(
+        "--timezone",
+        parser=usage(parse_zone),
+        metavar="ZONE",
+        help="For times without one; default this host's.",
+    ),
+]
+
+
+@import_.command()
+def crontab(
+    source: Annotated[Path, typer.Argument(help="A crontab file; - for stdin.")] = Path("-"),
+    system: Annotated[
+        bool, typer.Option("--system", help="Each line names a user, as in /etc/cron.d.")
+    ] = False,
+    timezone: Timezone = None,
+    out: Out = None,
+) -> None:
+    """Convert a crontab: one job for each line.
+
+    Example: reconciler import crontab /etc/crontab --system --timezone Europe/London --out definitions
+    """
+    from reconciler.importers.crontab import CrontabImport
+    from reconciler.importers.destination import begin
+    from reconciler.importers.sources import read_file
+
+    conversion, zone = begin(out), timezone or _host_zone()
+    importer = CrontabImport(conversion, read_file(source), system, zone)
+    importer.convert()
+    _finish(conversion, out, zone if importer.used_default_zone else None)
+
+
+@import_.command()
+def js7(source: JsonSource, out: Out = None) -> None:
+    """Convert JS7 calendars, schedules and workflows.
+
+    Example: reconciler import js7 export.zip --out definitions
+    """
+    from reconciler.importers.destination import begin
+    from reconciler.importers.js7 import Js7Import
+    from reconciler.importers.sources import read_json_files
+
+    conversion = begin(out)
+    Js7Import(conversion).convert(read_json_files(source), date.today())
+    _finish(conversion, out, None)
+
+
+@import_.command()
+def jobstreams(source: JsonSource, timezone: Timezone = None, out: Out = None) -> None:
+    """Convert the JobStreams of JobScheduler 1.13.
+
+    Example: reconciler import jobstreams streams.json --timezone Europe/Berlin --out definitions
+    """
+    from reconciler.importers.destination import begin
+    from reconciler.importers.jobstreams import JobStreamsImport
+    from reconciler.importers.sources import read_json_files
+
+    conversion, zone = begin(out), timezone or _host_zone()
+    importer = JobStreamsImport(conversion, zone)
+    importer.convert(read_json_files(source))
+    _finish(conversion, out, zone if importer.used_default_zone else None)
+
+
+def _host_zone() -> str:
+    """From TZ or the link /etc/localtime. UTC where neither names one; the choice is printed either way."""
+    setting = os.environ.get("TZ", "").lstrip(":") or "/etc/localtime"
+    path = os.path.realpath(setting) if setting.startswith("/") else setting
+    try:
+        return parse_zone(path.rpartition("zoneinfo/")[2])
+    except ValueError:
+        return "UTC"
+
+
+def _finish(conversion: "Conversion", out: Path | None, default_zone: str | None) -> None:
+    from reconciler.importers.conversion import Level
+    from reconciler.importers.destination import summary, write
+    from reconciler.importers.rendering import join
+    from reconciler.importers.settling import settle
+
+    settle(conversion)
+    written = write(conversion, out) if out else []
+    if not out:
+        sys.stdout.buffer.write(join(conversion.output).encode())
+        sys.stdout.flush()
+    for line in [*conversion.notes, *(f"wrote {path}" for path in written)]:
+        say(str(line))
+    if default_zone:
+        say(f"times without a zone were read in {default_zone}; for another, give --timezone")
+    say(summary(conversion))
+    if any(note.level == Level.ERROR for note in conversion.notes):
+        raise typer.Exit(1)

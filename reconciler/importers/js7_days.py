@@ -1,0 +1,126 @@
+"""JS7's frequencies (`includes` and `excludes`) as day rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby
+
+from reconciler.importers.conversion import BadSource, Body, Item, one_or_all
+from reconciler.importers.nodes import Node, choice, number
+from reconciler.spec.days import MONTHS, WEEKDAYS, DateRange, Stride, Weekday
+from reconciler.spec.values import parse_date
+from reconciler.timing.clock import ONE_DAY
+
+UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
+BOUNDED_KEYS = ("weekdays", "monthdays", "ultimos", "months", "repetitions")
+
+
+@dataclass(frozen=True, order=True)
+class Bounds:
+    first: date = date.min
+    last: date = date.max
+
+    def narrowed(self, node: Node) -> "Bounds":
+        first, last = node.read("from", parse_date), node.read("to", parse_date)
+        return Bounds(max(self.first, first or date.min), min(self.last, last or date.max))
+
+    def written(self) -> Body:
+        given = {"from": self.first, "to": self.last}
+        return {key: day for key, day in given.items() if day not in (date.min, date.max)}
+
+
+def runs(numbers: list[int]) -> Iterator[tuple[int, int]]:
+    """The first and last of each stretch of consecutive numbers."""
+    for _, group in groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0]):
+        stretch = [value for _, value in group]
+        yield stretch[0], stretch[-1]
+
+
+def weekday_names(days: list[int]) -> object:
+    """From numbers in which Sunday is 0 or 7."""
+    names: list[str] = []
+    for first, last in runs([(day - 1) % 7 for day in days]):
+        stretch = [name[:3] for name in WEEKDAYS[first : last + 1]]
+        names += [f"{stretch[0]}-{stretch[-1]}"] if len(stretch) > 2 else stretch
+    return one_or_all(names)
+
+
+def _date_ranges(days: list[date]) -> object:
+    spans = [DateRange(*map(date.fromordinal, run)) for run in runs([day.toordinal() for day in days])]
+    return one_or_all(span.first if span.first == span.last else str(span) for span in spans)
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    node: Node
+    item: Item
+    origin: date | None
+    """The calendar's `from`, where a repetition begins that has none of its own."""
+    restricting: bool = False
+    """In a schedule's entry, month days, ultimos and daily steps count the days of its calendar."""
+
+    def rules(self) -> list[Body]:
+        found: list[Body] = [{"dates": _date_ranges(days)}] if (days := self._dates()) else []
+        found += self._by_day(self.node, Bounds())
+        for node in self.node.children("months"):
+            months = one_or_all(MONTHS[month - 1][:3] for month in node.each("months", number(1, 12)))
+            nested = list(self._by_day(node, Bounds().narrowed(node)))
+            found += [{"months": months, **rule} for rule in nested if months]
+        for node in self.node.children("repetitions"):
+            found += self._repetition(node)
+        return [rule for rule in found if rule.get("from", date.min) <= rule.get("to", date.max)]
+
+    def has_rules(self) -> bool:
+        return any(self.node.children(key) for key in (*BOUNDED_KEYS, "holidays"))
+
+    def unrestricted(self) -> list[Body]:
+        """Rules for the days that lie outside the bounds of every rule, which JS7 lets pass."""
+        spans = [Bounds().narrowed(node) for key in BOUNDED_KEYS for node in self.node.children(key)]
+        if self._dates() or self.node.children("holidays") or not spans:
+            return []
+        gaps, free = [], date.min
+        for span in sorted(span for span in spans if span.first <= span.last):
+            if free < span.first:
+                gaps.append(Bounds(free, span.first - ONE_DAY).written())
+            if span.last == date.max:
+                return gaps
+            free = max(free, span.last + ONE_DAY)
+        return [*gaps, Bounds(free).written() or {"weekdays": "mon-sun"}]
+
+    def _dates(self) -> list[date]:
+        days = self.node.each("dates", parse_date)
+        for node in self.node.children("holidays"):
+            node.ignore("nationalCalendar", "years")
+            bounds = Bounds().narrowed(node)
+            days += [day for day in node.each("dates", parse_date) if bounds.first <= day <= bounds.last]
+        return days
+
+    def _by_day(self, parent: Node, outer: Bounds) -> Iterator[Body]:
+        for node in parent.children("weekdays"):
+            if not (days := node.each("days", number(0, 7))):
+                raise BadSource(node.place, "this rule of 'weekdays' has no 'days'")
+            yield {"weekdays": weekday_names(days), **outer.narrowed(node).written()}
+        for key, sign in (("monthdays", 1), ("ultimos", -1)):
+            for node in parent.children(key):
+                bounds = outer.narrowed(node).written()
+                if days := [sign * day for day in node.each("days", number(1, 31))]:
+                    yield {"nth" if self.restricting else "monthdays": one_or_all(days), **bounds}
+                if weekly := [_weekly_day(each, sign) for each in node.children("weeklyDays")]:
+                    yield {"weekdays": one_or_all(weekly), **bounds}
+
+    def _repetition(self, node: Node) -> Iterator[Body]:
+        unit, step = node.need("repetition", choice(UNITS)), node.read("step", number(1, 9999)) or 1
+        bounds = Bounds().narrowed(node).written()
+        if (unit, step) == ("day", 1):
+            yield bounds or {"weekdays": "mon-sun"}
+        elif origin := bounds.get("from", self.origin):
+            stride = Stride(step, None if self.restricting and unit == "day" else unit)
+            yield {"every": str(stride), "from": origin, **bounds}
+        else:
+            self.item.lose(node.place, f"'every: {Stride(step, unit)}' has no `from` to count from")
+
+
+def _weekly_day(node: Node, sign: int) -> str:
+    return str(
+        Weekday((node.need("day", number(0, 7)) - 1) % 7, sign * node.need("weekOfMonth", number(1, 5)))
+    )

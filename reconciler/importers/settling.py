@@ -1,0 +1,35 @@
+"""The last step of every import: the real loader judges the output, and what it refuses is set aside."""
+
+from pathlib import Path
+
+from reconciler.errors import ReconcilerError
+from reconciler.importers.conversion import Conversion, Item, Level
+from reconciler.importers.rendering import render
+from reconciler.loading.loader import Loader
+from reconciler.spec.catalog import Catalog
+
+
+def settle(conversion: Conversion) -> Catalog:
+    """Make the output valid: a schedule that lost something becomes a draft, a faulty document a comment."""
+    loader = Loader(Path())
+    while True:
+        live = [item for item in conversion.items if item.body and not item.disabled]
+        for item in live:
+            if item.incomplete and item.body.get("when"):
+                item.body["draft"] = True
+        by_file = {f"{index}.yaml": item for index, item in enumerate(live)}
+        loaded = loader.load_files({name: render(item).encode() for name, item in by_file.items()})
+        if loaded.catalog is not None:
+            return loaded.catalog
+        if not all(problem.file in by_file for problem in loaded.errors):
+            raise ReconcilerError(f"the output would not be valid: {loaded.errors[0].message}")
+        for problem in loaded.errors:
+            _set_aside(by_file[problem.file], problem.message)
+
+
+def _set_aside(item: Item, message: str) -> None:
+    if item.body.get("when") and not item.body.get("draft"):
+        item.lose(item.place, message)
+    else:
+        item.lose(item.place, message, Level.ERROR)
+        item.disabled = True

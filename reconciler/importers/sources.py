@@ -1,0 +1,82 @@
+"""The files that an import reads: one file, stdin, a folder or a zip."""
+
+import io
+import sys
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from reconciler.errors import ReconcilerError
+from reconciler.importers.conversion import BadSource, Place
+
+MOST_BYTES = 32 << 20
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    data: bytes
+
+    def text(self) -> str:
+        try:
+            return self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            place = Place(self.name, self.data.count(b"\n", 0, error.start) + 1)
+            raise BadSource(place, "this is not UTF-8 text: save the file as UTF-8") from None
+
+
+def _within_limit(size: int, name: object) -> None:
+    if size > MOST_BYTES:
+        raise ReconcilerError(
+            f"{name} holds more than the limit of {MOST_BYTES >> 20} MiB: import it in parts"
+        )
+
+
+def _read(stream: IO[bytes], name: str) -> Source:
+    data = stream.read(MOST_BYTES + 1)
+    _within_limit(len(data), name)
+    return Source(name, data)
+
+
+def read_file(path: Path) -> Source:
+    if str(path) == "-":
+        return _read(sys.stdin.buffer, "stdin")
+    if not path.exists() or path.is_dir():
+        raise ReconcilerError(f"{path} is a folder: name a file" if path.exists() else f"there is no {path}")
+    with path.open("rb") as stream:
+        return _read(stream, str(path))
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and not any(part.startswith(".") for part in path.parts)
+
+
+def read_json_files(path: Path) -> list[Source]:
+    """The file itself, or the JSON files in a folder or a zip."""
+    if path.is_dir():
+        files = [
+            each for each in sorted(path.rglob("*")) if _is_json(each.relative_to(path)) and each.is_file()
+        ]
+        _within_limit(sum(each.stat().st_size for each in files), path)
+        found = [read_file(each) for each in files]
+    else:
+        source = read_file(path)
+        found = _unzipped(source) if source.data.startswith(b"PK") else [source]
+    if not found:
+        raise ReconcilerError(f"there is no .json file in {path}")
+    return found
+
+
+def _unzipped(source: Source) -> list[Source]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
+            members = [each for each in archive.infolist() if _is_json(Path(each.filename))]
+            _within_limit(sum(each.file_size for each in members), source.name)
+            found = [
+                Source(f"{source.name}/{each.filename.lstrip('/')}", archive.read(each)) for each in members
+            ]
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ReconcilerError(f"{source.name} is not a readable zip file: {error}") from None
+    return sorted(found, key=lambda each: each.name)
