@@ -1,5 +1,6 @@
 """`reconciler validate`: every problem in the definitions, in one pass."""
 
+import gc
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,12 +33,15 @@ def validate(
 
     Example: reconciler validate definitions --strict
     """
+    # All that this short process makes lives to its end, so collecting, at exit too, is only a cost.
+    gc.disable()
     from reconciler.loading.loader import Loader
     from reconciler.loading.problems import counted
 
     if json and format is not Format.TEXT:
         raise typer.BadParameter("give either --json or --format")
     loaded = Loader(path, env).validate()
+    gc.freeze()
     if json:
         print_json([{key: getattr(problem, key) for key in FIELDS} for problem in loaded.problems])
     else:

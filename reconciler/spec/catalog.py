@@ -80,7 +80,7 @@ class Catalog:
 
     @cached_property
     def settings(self) -> Settings:
-        return self.of(Settings).get(SETTINGS_NAME) or Settings()
+        return self.of(Settings).get(SETTINGS_NAME) or Settings.model_construct()
 
     @cached_property
     def calendars(self) -> dict[str, Calendar]:

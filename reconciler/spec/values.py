@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cache
-from importlib.resources import files
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, PlainSerializer, PlainValidator, WithJsonSchema
@@ -132,6 +131,8 @@ def parse_codes(text: str) -> ExitCodes:
 @cache
 def _zones() -> dict[str, str]:
     """The tzdata package's list is the same on every machine, and is read sooner than the system's."""
+    from importlib.resources import files
+
     return {zone.lower(): zone for zone in files("tzdata").joinpath("zones").read_text().split()}
 
 

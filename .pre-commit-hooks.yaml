@@ -1,0 +1,17 @@
+# Each hook checks the whole tree on every commit: deleting one file can break a reference in another.
+- id: reconciler-validate
+  name: reconciler validate
+  description: Check the definitions. Give another directory than `definitions`, or --strict, in `args`.
+  entry: reconciler validate
+  language: python
+  additional_dependencies: [".[ics]"]
+  always_run: true
+  pass_filenames: false
+- id: reconciler-test
+  name: reconciler test
+  description: Run each Scenario on a virtual clock. Give another directory, or --env, in `args`.
+  entry: reconciler test
+  language: python
+  additional_dependencies: [".[ics]"]
+  always_run: true
+  pass_filenames: false

@@ -1,0 +1,3 @@
+# yaml-language-server: $schema=../schemas/reconciler.schema.json
+kind: Settings
+timezone: UTC

@@ -1,0 +1,132 @@
+"""What starts what in a catalog, as nodes and edges. `drawing` renders it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from reconciler.loading.walking import Place, Use, out_events, places, prerequisites
+from reconciler.spec.catalog import Catalog
+from reconciler.spec.conditions import About, Term, event_key
+from reconciler.spec.jobs import Step, Stream
+from reconciler.spec.schedules import Schedule
+
+Shape = Literal["job", "stream", "schedule", "sensor", "event", "outside"]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """The key of a job or stream is its name in history; every other key has a `:` or an `@`."""
+
+    key: str
+    label: str
+    shape: Shape
+    stream: str | None = None
+    """The stream that it is drawn inside."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: str
+    target: str
+    label: str = ""
+    dashed: bool = False
+    """It does not lead to a start: a negated term, a `delete`, or a draft."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: dict[str, Node]
+    edges: tuple[Edge, ...]
+
+    def only(self, keys: Iterable[str]) -> "Graph":
+        """These nodes, the streams that hold them, and the events that join two of them."""
+        kept = {key for key in keys if key in self.nodes}
+        raised = {edge.target for edge in self.edges if edge.source in kept}
+        awaited = {edge.source for edge in self.edges if edge.target in kept}
+        kept |= {key for key in raised & awaited if self.nodes[key].shape == "event"}
+        kept |= {stream for key in kept if (stream := self.nodes[key].stream)}
+        return Graph(
+            {key: node for key, node in self.nodes.items() if key in kept},
+            tuple(edge for edge in self.edges if edge.source in kept and edge.target in kept),
+        )
+
+    def around(self, keys: Iterable[str], depth: int | None = None) -> "Graph":
+        """These nodes, with what leads to them and what follows them, up to `depth` edges away."""
+        chosen = set(keys)
+        chosen |= {key for key, node in self.nodes.items() if node.stream in chosen}
+        links = [(edge.source, edge.target) for edge in self.edges]
+        inside = [(node.stream, key) for key, node in self.nodes.items() if node.stream]
+        before = _reach(chosen, [(b, a) for a, b in links + inside], depth)
+        return self.only(before | _reach(chosen, links + [(b, a) for a, b in inside], depth))
+
+
+def _reach(start: set[str], links: list[tuple[str, str]], depth: int | None) -> set[str]:
+    following: dict[str, list[str]] = {}
+    for source, target in links:
+        following.setdefault(source, []).append(target)
+    found, front, steps = set(start), start, 0
+    while front and steps != depth:
+        front = {other for key in front for other in following.get(key, ())} - found
+        found |= front
+        steps += 1
+    return found
+
+
+def dependency_graph(catalog: Catalog) -> Graph:
+    work = [place for _, target in sorted(catalog.targets.items()) for place in places(target)]
+    nodes = {place.name: _work_node(place) for place in work}
+    nodes |= {f"event:{name}": Node(f"event:{name}", name, "sensor") for name in sorted(catalog.sensors)}
+    edges: list[Edge] = []
+    for name, schedule in sorted(catalog.of(Schedule).items()):
+        key = f"schedule:{name}"
+        nodes[key] = Node(key, f"{name} (draft)" if schedule.draft else name, "schedule")
+        edges += [Edge(key, job, dashed=schedule.draft) for job in schedule.run if job in catalog.targets]
+    raised = [(place, path[-2], key) for place in work for path, key in out_events(place)]
+    # An event that only its namesake raises is drawn as that job.
+    shared = {key for place, _, key in raised if key != f"stream:{place.name}"}
+    for place, verb, key in raised:
+        if key in shared:
+            nodes.setdefault(key, _event_node(key))
+            edges.append(Edge(place.name, key, "delete" * (verb == "delete"), dashed=verb == "delete"))
+    for place in work:
+        if place.stream and (own := event_key(place.name, None)) in shared:
+            edges.append(Edge(place.name, own))
+        edges += _edges_into(place, nodes)
+    return Graph(nodes, tuple(dict.fromkeys(edges)))
+
+
+def _work_node(place: Place) -> Node:
+    shape: Shape = "stream" if type(place.work) is Stream else "job"
+    return Node(place.name, place.name.rpartition(".")[2], shape, place.stream)
+
+
+def _event_node(key: str) -> Node:
+    if not key.startswith("stream:"):
+        return Node(key, key, "event")
+    stream, _, name = key.removeprefix("stream:").partition(".")
+    return Node(key, name, "event", stream)
+
+
+def _edges_into(place: Place, nodes: dict[str, Node]) -> Iterator[Edge]:
+    """Adds the nodes of whatever outside it waits for."""
+    for use in prerequisites(place):
+        source = _source(use, nodes)
+        nodes.setdefault(source.key, source)
+        yield Edge(source.key, place.name, _label(use.term), dashed=use.term.negated)
+    if type(place.work) is Step and place.work.stream:
+        yield Edge(place.name, place.work.stream, "runs")
+
+
+def _source(use: Use, nodes: dict[str, Node]) -> Node:
+    key = use.subject.key
+    if use.subject.about is About.FILE:
+        return Node(f"fileexist:{key}", key, "outside")
+    if use.subject.about is About.STATUS:
+        return nodes.get(key) or Node(key, key, "outside")
+    return nodes.get(key) or nodes.get(key.removeprefix("stream:")) or _event_node(key)
+
+
+def _label(term: Term) -> str:
+    day = str(Term("", "", day=term.day))
+    status = "" if term.status == "succeeded" else term.status
+    return " ".join(filter(None, ("not" if term.negated else "", status, day)))

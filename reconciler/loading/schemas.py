@@ -1,0 +1,167 @@
+"""JSON Schemas for editors, generated from the models.
+
+An editor's YAML guesses at types, and the language has short forms, so what pydantic generates is widened
+until it accepts all that the loader does. Keys stay strict, since a misspelt one is what editors should catch.
+"""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import BaseModel, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from reconciler.spec.catalog import KINDS
+
+Schema = dict[str, Any]
+ANY_KIND = "reconciler.schema.json"
+DIALECT = "http://json-schema.org/draft-07/schema#"
+SCALAR = ["string", "number", "boolean"]
+ANCHORS: Schema = {"^x-": {"description": "Ignored; a place for YAML anchors."}}
+EXTENDS = {
+    "type": [*SCALAR, "null"],
+    "description": "The definition to start from: mappings merge, the rest is replaced.",
+}
+TEMPLATE = {
+    "type": [*SCALAR, "null"],
+    "description": "With true, it is only extended: it may be incomplete, and never runs.",
+}
+
+
+def schema_files() -> dict[str, str]:
+    """By file name: one schema for a document of any kind, and one for each kind. Each stands alone."""
+    kinds = {kind: _kind(kind) for kind in KINDS}
+    files = {f"{kind.lower()}.schema.json": schema for kind, schema in kinds.items()} | {
+        ANY_KIND: _any(kinds)
+    }
+    return {name: _layout({"$schema": DIALECT, **schema}) + "\n" for name, schema in files.items()}
+
+
+def _layout(value: Any, indent: str = "") -> str:
+    """JSON with about a line for each key of the language, so that a change to one reads well in a diff."""
+    if (
+        not isinstance(value, dict)
+        or len(json.dumps(value)) < 100
+        or ("anyOf" in value and "title" not in value)
+    ):
+        return json.dumps(value)
+    inner = f"{indent}  "
+    members = ",\n".join(f"{inner}{json.dumps(key)}: {_layout(each, inner)}" for key, each in value.items())
+    return f"{{\n{members}\n{indent}}}"
+
+
+def _any(kinds: dict[str, Schema]) -> Schema:
+    definitions: Schema = {}
+    for kind, schema in kinds.items():
+        definitions |= schema.get("definitions", {})
+        definitions[kind] = {key: value for key, value in schema.items() if key != "definitions"}
+    return {
+        "title": "A reconciler definition",
+        "type": ["object", "null"],
+        "properties": {"kind": _choice(list(KINDS)) | {"description": "What this document defines."}},
+        "anyOf": [{"required": ["kind"]}, {"propertyNames": {"pattern": "^x-"}}],
+        "allOf": [
+            {"if": _has("kind", _choice([kind])), "then": {"$ref": f"#/definitions/{kind}"}} for kind in kinds
+        ],
+        "definitions": definitions,
+    }
+
+
+def _kind(kind: str) -> Schema:
+    model = KINDS[kind]
+    schema = model.model_json_schema(schema_generator=_Widened, ref_template="#/definitions/{model}")
+    definitions = schema.pop("$defs", {})
+    needed = [field.alias or name for name, field in model.model_fields.items() if field.is_required()]
+    schema["properties"] = {"kind": _choice([kind]) | {"description": schema["description"]}} | schema[
+        "properties"
+    ]
+    schema["required"] = ["kind", *(key for key in needed if key == "name")]
+    excuses = (
+        ["draft"] if kind == "Schedule" else ["extends", "template"] if kind in ("Job", "Stream") else []
+    )
+    if kind in ("Job", "Stream"):
+        schema["properties"] |= {"extends": EXTENDS, "template": TEMPLATE}
+    if kind == "Stream":
+        definitions["Step"]["properties"]["extends"] = EXTENDS
+    if kind == "Job":
+        definitions |= _admit_step_keys(schema)
+    schema["anyOf"] = [{"required": needed}, *({"required": [key]} for key in excuses)]
+    return schema | {"definitions": definitions}
+
+
+def _admit_step_keys(job: Schema) -> Schema:
+    """A template may be meant for the jobs of streams. Returns the definitions that their keys need."""
+    definitions: Schema = _kind("Stream")["definitions"]
+    step = definitions.pop("Step")["properties"]
+    job["dependencies"] = {key: ["template"] for key in step if key not in job["properties"]}
+    job["properties"] = job["properties"] | {key: step[key] for key in job["dependencies"]}
+    return definitions
+
+
+def _has(key: str, schema: Schema) -> Schema:
+    return {"type": "object", "required": [key], "properties": {key: schema}}
+
+
+def _choice(words: list[str]) -> Schema:
+    """The `enum` is for completion, and the pattern for other letter case."""
+    folded = ("".join(f"[{c.upper()}{c.lower()}]" if c.isalpha() else c for c in word) for word in words)
+    return {"anyOf": [{"enum": words}, {"type": "string", "pattern": f"^({'|'.join(folded)})$"}]}
+
+
+def _widen(schema: Schema) -> Schema:
+    """One value's schema. A model is widened where it is defined, and its references are left alone."""
+    schema = {key: value for key, value in schema.items() if key not in ("title", "default", "propertyNames")}
+    if "anyOf" in schema:
+        return schema | {"anyOf": [_widen(each) for each in schema["anyOf"] if each != {"type": "null"}]}
+    if "enum" in schema:
+        return _choice(schema["enum"])
+    match schema.get("type"):
+        case "array":
+            item = _widen(schema.get("items", {}))
+            return {"anyOf": [item, schema | {"items": item}]}
+        case "string":
+            return schema | {"type": SCALAR}
+        case "integer" | "number":
+            return schema | {"type": [schema["type"], "string"], "pattern": r"^\s*[-+]?[\d_.]+\s*$"}
+        case "boolean":
+            words = ["true", "false", "yes", "no", "on", "off", "y", "n", "t", "f", "1", "0"]
+            return {"anyOf": [{"type": "boolean"}, {"enum": [0, 1]}, _choice(words)["anyOf"][1]]}
+        case "object" if isinstance(values := schema.get("additionalProperties"), dict):
+            return schema | {"additionalProperties": _or_null(_widen(values)), "patternProperties": ANCHORS}
+    return schema
+
+
+def _or_null(schema: Schema) -> Schema:
+    return {"anyOf": [*(schema["anyOf"] if list(schema) == ["anyOf"] else [schema]), {"type": "null"}]}
+
+
+class _Widened(GenerateJsonSchema):
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def sort(self, value: JsonSchemaValue, parent_key: str | None = None) -> JsonSchemaValue:
+        return value
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        """No key is required inside a document, since it may come through `extends`."""
+        generated, model = super().model_schema(schema), schema["cls"]
+        generated.pop("required", None)
+        for name, field in model.model_fields.items():
+            key = field.alias or name
+            value = _widen({k: v for k, v in generated["properties"][key].items() if k != "description"})
+            value = value if key == "after" else _or_null(value)
+            generated["properties"][key] = {
+                "description": field.description,
+                **_default(model, name),
+                **value,
+            }
+        return generated | {"patternProperties": ANCHORS}
+
+
+def _default(model: type[BaseModel], name: str) -> Schema:
+    """A field's default as it would be written, if that says anything."""
+    field = model.model_fields[name]
+    if field.is_required() or field.default_factory or field.default in (None, (), ""):
+        return {}
+    shape: Any = Annotated[field.annotation, *field.metadata, name]
+    return {"default": TypeAdapter(shape).dump_python(field.default, mode="json")}
