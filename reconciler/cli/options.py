@@ -10,14 +10,15 @@ import typer
 from reconciler.spec.values import parse_date, parse_moment
 
 T = TypeVar("T")
+S = TypeVar("S")
 DEFINITIONS = Path("definitions")
 STATE = Path(".reconciler")
 
 
-def usage(parse: Callable[[str], T]) -> Callable[[str], T]:
+def usage(parse: Callable[[S], T]) -> Callable[[S], T]:
     """Make a parser's complaint a usage error."""
 
-    def parser(text: str) -> T:
+    def parser(text: S) -> T:
         try:
             return parse(text)
         except ValueError as error:
@@ -54,3 +55,7 @@ Reason = Annotated[str, typer.Option("--reason", help="Why, for the record.")]
 BusinessDate = Annotated[date | None, date_option("--date", "The business date.")]
 From = Annotated[datetime | None, moment_option("--from", "The first moment; default now.")]
 To = Annotated[datetime | None, moment_option("--to", "The end, which is not included.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")]
+OrderName = Annotated[
+    str | None, typer.Option("--order", help="The name of the order, where there are several.")
+]

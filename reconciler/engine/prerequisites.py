@@ -1,13 +1,18 @@
 """The prerequisite list of a reactive job: what it has received since it was last cleared."""
 
+import datetime as dt
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from reconciler.engine.records import Fact, Token
 from reconciler.engine.state import State
+from reconciler.engine.truth import View
 from reconciler.engine.wiring import subjects
-from reconciler.spec.conditions import About, Term, parse_condition
+from reconciler.errors import Refused, Unknown, did_you_mean
+from reconciler.spec.conditions import About, Term, parse_condition, terms
 from reconciler.spec.jobs import Target
+from reconciler.spec.status import Status
 
 
 def keeps(target: Target, key: str) -> str | None:
@@ -55,3 +60,34 @@ def clear(state: State, target: Target, met: Iterable[Term] | None, started: boo
             state.changes.tokens[queue[0].id] = queue[0]
         elif started and name in state.jobs and key in state.jobs[name].terms:
             state.job(name).terms[key].used = True
+
+
+@dataclass(frozen=True)
+class Prerequisite:
+    term: str
+    holds: bool
+    status: Status | None
+    events: int
+    date: dt.date | None
+    run: int | None
+    keep: str | None
+
+
+def listing(state: State, job: str) -> list[Prerequisite]:
+    """Each term of a job's condition, with what its list holds. Dated tests are read for this period."""
+    target = state.catalog.targets.get(job)
+    if job not in state.catalog.work:
+        raise Unknown(f"there is no job or stream '{job}'{did_you_mean(job, state.catalog.work)}")
+    if not (target and target.after):
+        raise Refused(f"{job} has no prerequisite list: only a top-level job or stream with `after` does")
+    view, found = View(state, state.clock.period, listener=job), []
+    for term in dict.fromkeys(terms(target.after)):
+        subject = term.subject(None)
+        fact = view.find(subject)
+        events = len(state.tokens.get((job, subject.key), ())) if subject.day is None else 0
+        status, day, run = (fact.status, fact.date, fact.run) if fact else (None, None, None)
+        events = events or int(fact is not None and status is None)
+        found.append(
+            Prerequisite(str(term), view.holds(term), status, events, day, run, keeps(target, subject.key))
+        )
+    return found

@@ -2,47 +2,13 @@
 
 import argparse
 import shlex
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NoReturn
 
 from reconciler.engine import commands as c
-from reconciler.spec.status import LETTERS, Status
 from reconciler.spec.values import parse_date
-
-
-def parse_status(text: str) -> Status:
-    word = LETTERS.get(text.lower(), text.lower())
-    if word not in set(Status):
-        raise ValueError(f"'{text}' is not a status: use one of {', '.join(Status)}")
-    return Status(word)
-
-
-def parse_pairs(words: Iterable[str]) -> dict[str, Any]:
-    pairs = {}
-    for word in words:
-        key, equals, value = word.partition("=")
-        if not (key and equals):
-            raise ValueError(f"'{word}' is not of the form NAME=VALUE")
-        pairs[key] = value
-    return pairs
-
-
-def split_words(words: Iterable[str]) -> tuple[list[str], dict[str, Any]]:
-    """The plain words of a command line, and its NAME=VALUE pairs."""
-    words = list(words)
-    return [word for word in words if "=" not in word], parse_pairs(word for word in words if "=" in word)
-
-
-def event_name(name: str, is_global: bool) -> str:
-    return f"global:{name.removeprefix('global:')}" if is_global else name
-
-
-def post_command(name: str, words: Iterable[str], **rest: Any) -> c.Post:
-    plain, info = split_words(words)
-    if len(plain) > 1:
-        raise ValueError(f"expected one status, not {' '.join(plain)}")
-    return c.Post(name, parse_status(plain[0]) if plain else Status.SUCCEEDED, info, **rest)
+from reconciler.spec.words import event_name, parse_pairs, parse_status, split_post, split_words
 
 
 class _Parser(argparse.ArgumentParser):
@@ -93,7 +59,7 @@ GRAMMAR: dict[str, tuple[str, Build]] = {
         lambda _, a: c.Emit(event_name(a.name, getattr(a, "global")), parse_pairs(a.words), a.date),
     ),
     "events delete": ("name --global", lambda _, a: c.DeleteEvent(event_name(a.name, getattr(a, "global")))),
-    "post": ("name words --date", lambda _, a: post_command(a.name, a.words, date=a.date)),
+    "post": ("name words --date", lambda _, a: c.Post(a.name, *split_post(a.words), a.date)),
 }
 
 

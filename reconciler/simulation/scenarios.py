@@ -10,12 +10,13 @@ from zoneinfo import ZoneInfo
 from reconciler.engine.inputs import Input, Request, Revise
 from reconciler.errors import ReconcilerError
 from reconciler.loading.scenarios import revisions
-from reconciler.simulation.command_line import parse_command, parse_status
+from reconciler.simulation.command_line import parse_command
 from reconciler.simulation.limits import check_size
 from reconciler.simulation.simulator import Row, Simulator
 from reconciler.spec.catalog import Catalog
 from reconciler.spec.scenarios import Scenario
 from reconciler.spec.values import parse_date, parse_moment
+from reconciler.spec.words import parse_status
 from reconciler.timing.clock import iso, local, localize
 
 ROW = re.compile(r"(?P<time>\d\S+(?:\s+\d+:\S+)?)\s+(?P<job>\S+)\s+(?P<status>\w+)(?:\s+date=(?P<date>\S+))?")

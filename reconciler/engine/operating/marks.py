@@ -39,7 +39,7 @@ def _chosen(state: State, command: Control) -> list[str]:
     jobs = list(command.jobs)
     for job in jobs:
         if not (command.verb == "release" and state.holder(job) == job):
-            find_work(state, job)
+            find_work(state.catalog, job)
     if command.label:
         jobs += [
             name for name, work in state.catalog.work.items() if command.label.items() <= work.labels.items()

@@ -37,7 +37,7 @@ def act(state: State, command: OnRun, mark: Mark) -> Answer:
 
 def _subject(state: State, command: OnRun) -> Run:
     """The latest run, unless that is over (a start that was skipped, say) while an earlier one is not."""
-    run = find_run(state, command.run, command.date, command.order)
+    run = find_run(state.past, state.catalog, command.run, command.date, command.order)
     if run.final and command.verb != "resume" and command.run == run.job:
         for other in reversed(state.past.unfinished(run.job)):
             fits = command.date in (None, other.date) and command.order in (None, other.order_name)
@@ -74,7 +74,7 @@ def _rerun(state: State, command: OnRun) -> Answer:
         if not olds:
             raise Refused(f"order {order.id} has no {'failed ' if runs else ''}run")
     else:
-        olds = [find_run(state, command.run, command.date, command.order)]
+        olds = [find_run(state.past, state.catalog, command.run, command.date, command.order)]
     lines: list[str] = []
     for old in olds:
         reruns.variables_for(state, old)
@@ -139,7 +139,7 @@ def _mark(state: State, command: OnRun, mark: Mark) -> Answer:
         reruns.reopen(state, stream_run)
         run = streams.step_run(state, stream_run, step)
     else:
-        run = find_run(state, command.run, command.date, command.order)
+        run = find_run(state.past, state.catalog, command.run, command.date, command.order)
         _check_markable(run, status)
     answer = Answer(
         (f"{run} is marked {status}", *(_releases(state, run) if status in SUCCESS else ())), (run.id,)
@@ -159,7 +159,7 @@ def _mark(state: State, command: OnRun, mark: Mark) -> Answer:
 def _stream_run_without(state: State, command: OnRun, stream: str, step: str) -> Run | None:
     """The stream's latest run, if the job has not been reached in it."""
     if command.run in state.catalog.work:
-        for run in runs_named(state, stream, command.date, command.order):
+        for run in runs_named(state.past, state.catalog, stream, command.date, command.order):
             reached = (
                 step in state.past.children(run.id) if run.kind is Kind.STREAM and run.started_at else True
             )

@@ -39,7 +39,7 @@ def emit(state: State, command: Emit) -> Answer:
     check_date(command.date)
     key, info, period = _key(command.name), _info(command.info), state.clock.period
     if key.startswith("stream:"):
-        find_work(state, command.name.partition(".")[0])
+        find_work(state.catalog, command.name.partition(".")[0])
         runs = [run for run in state.past.unfinished(command.name) if run.stage is Stage.WATCH]
         if runs := [run for run in runs if command.date in (None, run.date)]:
             if watches.event_job(state, runs[0])[1].approval is not None:
@@ -104,7 +104,7 @@ def _continued(state: State, job: str, command: Post) -> Run | None:
 
 
 def set_term(state: State, command: SetTerm) -> Answer:
-    find_work(state, command.job)
+    find_work(state.catalog, command.job)
     try:
         term = parse_condition(command.term)
     except ValueError as error:

@@ -35,7 +35,7 @@ def bound(target: Target, given: Variables, defaults: Variables) -> Variables:
 
 
 def _target(state: State, job: str) -> Target:
-    work = find_work(state, job)
+    work = find_work(state.catalog, job)
     if not isinstance(work, Target):
         raise Refused(f"{job} starts only within its stream: run {job.partition('.')[0]}, or rerun {job}")
     refuse_if_held(state, job)

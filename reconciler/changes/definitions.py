@@ -1,0 +1,84 @@
+"""Which definitions differ between two catalogs. Digests find them, and DeepDiff says how."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import JsonValue
+
+from reconciler.engine.revising import renames
+from reconciler.spec.catalog import Catalog, Definition
+
+PRUNE_COUNT = 10
+PRUNE_SHARE = 5
+
+
+@dataclass(frozen=True)
+class FieldChange:
+    """One key, as a path such as `when[0].at`. A side that lacks the key has None."""
+
+    field: str
+    before: JsonValue
+    after: JsonValue
+
+
+@dataclass(frozen=True)
+class DefinitionChange:
+    kind: str
+    name: str
+    change: Literal["added", "removed", "changed", "renamed"]
+    renamed_from: str | None = None
+    fields: tuple[FieldChange, ...] = ()
+
+
+def compare(before: Catalog, after: Catalog, described: int | None = None) -> list[DefinitionChange]:
+    """Every difference. Only the first `described` get their fields, which cost a millisecond each."""
+    olds = {key: each for key, each in before.definitions.items() if each.kind != "Scenario"}
+    moved = {new: old for old, new in renames(before, after) if old in before.targets}
+    pairs: list[tuple[Definition | None, Definition]] = []
+    for key, new in after.definitions.items():
+        is_renamed = key not in olds and new.name in moved and new.kind in ("Job", "Stream")
+        source = before.definition_of(moved[new.name]) if is_renamed else None
+        old = olds.pop((source.kind, source.name) if source else key, None)
+        if new.kind != "Scenario" and old is not new and (old is None or old.digest != new.digest):
+            pairs.append((old, new))
+    changes = [DefinitionChange(each.kind, each.name, "removed") for each in olds.values()]
+    for count, (old, new) in enumerate(pairs):
+        fields = _fields(old, new) if old and (described is None or count < described) else ()
+        if old and old.name != new.name:
+            changes.append(DefinitionChange(new.kind, new.name, "renamed", old.name, fields))
+        else:
+            changes.append(DefinitionChange(new.kind, new.name, "changed" if old else "added", None, fields))
+    for path in before.files.keys() & after.files.keys():
+        if before.files[path].splitlines() != after.files[path].splitlines():
+            changes.append(DefinitionChange("File", path, "changed"))
+    return sorted(changes, key=lambda change: (change.kind, change.name))
+
+
+def _fields(old: Definition, new: Definition) -> tuple[FieldChange, ...]:
+    from deepdiff import DeepDiff
+    from deepdiff.helper import notpresent
+
+    sides = [each.spec.written() for each in (old, new)]
+    for side in sides:
+        for key in ("name", "renamed_from") if old.name != new.name else ():
+            side.pop(key, None)
+    tree: Any = DeepDiff(
+        sides[0], sides[1], view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False
+    )
+    found = []
+    for level in (level for levels in tree.values() for level in levels):
+        parts = level.path(output_format="list")
+        path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
+        found.append(
+            FieldChange(path, *(None if each is notpresent else each for each in (level.t1, level.t2)))
+        )
+    return tuple(sorted(found, key=lambda change: change.field))
+
+
+def pruned(before: Catalog, after: Catalog) -> list[str]:
+    """The jobs and streams that `after` removes, if that is so many that it needs --allow-prune."""
+    removed = before.targets.keys() - after.targets.keys()
+    if removed:
+        removed -= {old for old, _ in renames(before, after)}
+    count, total = len(removed), len(before.targets)
+    return sorted(removed) if count == total or (count > PRUNE_COUNT and count * PRUNE_SHARE > total) else []

@@ -1,0 +1,40 @@
+"""`apply`: reconcile once, with or without a scheduler running."""
+
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.options import DEFINITIONS, STATE, Db, Env, Json, PathArgument, State, System
+from reconciler.cli.output import working
+from reconciler.cli.session import Session
+from reconciler.errors import Refused
+
+
+def apply(
+    path: PathArgument = DEFINITIONS,
+    allow_prune: Annotated[
+        bool, typer.Option("--allow-prune", help="Also when it removes every job, or a great many.")
+    ] = False,
+    state: State = STATE,
+    db: Db = None,
+    system: System = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """Apply the definitions to the store, whole or not at all.
+
+    Example: reconciler apply definitions --allow-prune
+    """
+    from reconciler.loading.loader import load
+    from reconciler.runtime import git
+    from reconciler.store.inbox import Apply
+
+    root = git.root_of(path)
+    if busy := git.unfinished_work(root):
+        raise Refused(f"not applied: {busy}")
+    with working("Reading the definitions"):
+        catalog = load(path, env)
+    running = [each for each in catalog.definitions.values() if each.kind != "Scenario"]
+    definitions = [(each.kind, each.name, each.body, each.file, each.line) for each in running]
+    message = Apply(git.origin(root, env), definitions, catalog.files, allow_prune)
+    Session(state, db, system or catalog.settings.system, env, create=True).tell(message, "", as_json)

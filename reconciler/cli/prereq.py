@@ -1,0 +1,59 @@
+"""`prereq`: a reactive job's prerequisite list."""
+
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.options import (
+    STATE,
+    Db,
+    Env,
+    Json,
+    Reason,
+    State,
+    System,
+)
+from reconciler.cli.output import print_json, print_table
+from reconciler.cli.session import Session
+from reconciler.engine.commands import SetTerm
+
+
+def prereq(
+    job: Annotated[str, typer.Argument(help="A top-level job or stream with `after`.")],
+    term: Annotated[str | None, typer.Argument(help="A term of its condition, to set by hand.")] = None,
+    status: Annotated[str | None, typer.Argument(help="A status, or `empty`.")] = None,
+    reason: Reason = "",
+    state: State = STATE,
+    db: Db = None,
+    system: System = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a job has received of its condition, or set one term by hand.
+
+    Example: reconciler prereq publish load succeeded
+    """
+    session = Session(state, db, system, env)
+    if term is not None:
+        if status is None:
+            raise typer.BadParameter("give a status after the term, or `empty`")
+        session.tell(SetTerm(job, term, status), reason, as_json)
+        return
+    from reconciler.engine.prerequisites import listing
+    from reconciler.runtime.ledger import load_engine
+
+    lines = listing(load_engine(session.store).state, job)
+    if as_json:
+        print_json(lines)
+        return
+    rows = (
+        (
+            each.term,
+            "yes" if each.holds else "no",
+            each.status or (each.events and f"{each.events} event(s)") or "empty",
+            each.date,
+            each.keep,
+        )
+        for each in lines
+    )
+    print_table(["TERM", "HOLDS", "HAS", "DATE", "KEEP"], rows)

@@ -1,0 +1,64 @@
+"""`revisions`: what was applied, and when."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.options import (
+    STATE,
+    Db,
+    Env,
+    Json,
+    State,
+    System,
+)
+from reconciler.cli.output import paint, print_json, print_table, printable
+from reconciler.cli.session import Session
+from reconciler.errors import Unknown
+from reconciler.timing.clock import local
+
+
+def revisions(
+    number: Annotated[
+        int | None, typer.Argument(help="Show this revision's changes, field by field.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=0, max=10**9, help="The most to show; 0 for all.")] = 20,
+    state: State = STATE,
+    db: Db = None,
+    system: System = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """List the applied revisions, newest first.
+
+    Example: reconciler revisions 12
+    """
+    from reconciler.runtime.reconciling import summarise
+    from reconciler.runtime.views import RevisionView
+    from reconciler.store.revisions import newest
+
+    session = Session(state, db, system, env)
+    found = [
+        RevisionView.of(each) for each in newest(session.store, limit or None if number is None else None)
+    ]
+    if number is not None and not (found := [each for each in found if each.id == number]):
+        raise Unknown(f"there is no revision {number}")
+    if as_json:
+        print_json(found)
+        return
+    rows = [
+        (
+            each.id,
+            local(each.at, session.zone),
+            each.commit and each.commit[:10] + "+" * each.dirty,
+            summarise(each.changes),
+        )
+        for each in found
+    ]
+    print_table(["REV", f"APPLIED ({session.zone})", "COMMIT", "CHANGES"], rows)
+    for change in found[0].changes if number is not None else ():
+        typer.echo(f"{paint(change.change)} {change.kind} {printable(change.name)}")
+        for field in change.fields:
+            before, after = (json.dumps(side, ensure_ascii=False) for side in (field.before, field.after))
+            typer.echo(printable(f"  {field.field}: {before} -> {after}"))

@@ -1,0 +1,78 @@
+"""What the commands with a store share: opening it, and sending an operator's command."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from reconciler.cli.output import print_json, printable, say
+from reconciler.engine.commands import Answer, Command
+from reconciler.errors import Refused
+
+if TYPE_CHECKING:
+    from reconciler.engine.runs import Run
+    from reconciler.store.history import History
+    from reconciler.store.inbox import Apply
+    from reconciler.store.store import Store
+
+
+@dataclass
+class Session:
+    state: Path
+    db: str | None
+    system: str | None
+    env: str | None
+    create: bool = False
+
+    @cached_property
+    def store(self) -> "Store":
+        from reconciler.store import revisions
+        from reconciler.store.store import open_store
+
+        store = open_store(self.state, self.db, self.system, self.create)
+        revision = revisions.applied(store) if self.env and not self.create else None
+        if revision and revision.origin.env not in (None, self.env):
+            raise Refused(f"this store runs the environment '{revision.origin.env}', not '{self.env}'")
+        return store
+
+    @cached_property
+    def history(self) -> "History":
+        from reconciler.store.history import History
+
+        return History(self.store)
+
+    @cached_property
+    def zone(self) -> str:
+        from reconciler.runtime.views import settings_of
+
+        return settings_of(self.store).timezone
+
+    def ask(self, message: "Command | Apply", reason: str = "") -> Answer:
+        from reconciler.runtime.client import request, whoami
+
+        answer = request(self.store, self.state, message, whoami(), reason)
+        if answer.refused:
+            raise Refused(printable("\n".join(answer.lines)))
+        return answer
+
+    def tell(self, message: "Command | Apply", reason: str, as_json: bool) -> Answer:
+        """Have a command carried out, and print what came of it."""
+        answer = self.ask(message, reason)
+        if as_json:
+            print_json({"lines": answer.lines, "runs": answer.runs, "orders": answer.orders})
+        else:
+            typer.echo(printable("\n".join(answer.lines)))
+        if not (getattr(message, "dry_run", False) or self.store.backend.is_served()):
+            say("No scheduler is running. This is stored, and takes effect when `reconciler serve` starts.")
+        return answer
+
+    def find_run(self, name: str, day: date | None, order: str | None) -> "Run":
+        """The run of that number, or the latest of that job."""
+        from reconciler.engine.operating.finding import find_run
+        from reconciler.engine.past import Past
+        from reconciler.store import revisions
+
+        return find_run(Past(self.history), revisions.catalog(self.store), name, day, order)

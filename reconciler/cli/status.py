@@ -1,0 +1,108 @@
+"""`status`: the scheduler at a glance."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from reconciler.cli.options import (
+    STATE,
+    Db,
+    Env,
+    Json,
+    State,
+    System,
+)
+from reconciler.cli.output import print_json, print_table, printable
+from reconciler.cli.session import Session
+from reconciler.timing.clock import local
+
+if TYPE_CHECKING:
+    from reconciler.runtime.views import StatusView
+
+SHOWN = 20
+
+
+def status(
+    state: State = STATE,
+    db: Db = None,
+    system: System = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """Show the applied and attempted revision, what runs, holds, omits, sensors and what is next.
+
+    Example: reconciler status
+    """
+    from reconciler.runtime.views import status_of
+
+    view = status_of(Session(state, db, system, env).store)
+    if as_json:
+        print_json(view)
+        return
+    typer.echo(printable("\n".join(_head(view))))
+    zone = view.timezone
+    _section(
+        "Active",
+        ["RUN", "JOB", "STATUS", "DATE", "WAITED FOR"],
+        [(run.id, run.job, run.status, run.date, run.waits[-1] if run.waits else "") for run in view.active],
+    )
+    for title, marks in (("Holds", view.holds), ("Omits", view.omits)):
+        _section(
+            title,
+            ["JOB", "DATE", "SINCE", "BY", "REASON"],
+            [(mark.job, mark.date, local(mark.at, zone), mark.who, mark.reason) for mark in marks],
+        )
+    _section(
+        "Sensors",
+        ["SENSOR", "STATE", "HITS", "LAST HIT", "AGENT", "ERROR"],
+        [
+            (
+                s.name,
+                "failing" if s.error else "watching",
+                s.hits,
+                s.last_hit and local(s.last_hit, zone),
+                s.agent,
+                s.error,
+            )
+            for s in sorted(view.sensors, key=lambda sensor: not sensor.error)
+        ],
+    )
+    _section(
+        "Undelivered notifications",
+        ["JOB", "NEWS", "TRIES", "ERROR"],
+        [(each.job, each.topic, each.tries, each.error) for each in view.undelivered],
+    )
+    _section(
+        "Next",
+        ["TIME", "STATUS", "ORDER"],
+        [(local(order.next, zone), order.status, order.id) for order in view.next if order.next],
+    )
+
+
+def _head(view: "StatusView") -> list[str]:
+    zone = view.timezone
+    lines = [
+        f"Scheduler  {'running' if view.serving else 'not running'}; period {view.period}; times are {zone}"
+    ]
+    if applied := view.applied:
+        commit = (
+            f", commit {applied.commit[:10]}{' with edits' if applied.dirty else ''}"
+            if applied.commit
+            else ""
+        )
+        lines.append(f"Applied    revision {applied.id} at {local(applied.at, zone)}{commit}")
+    if attempt := view.attempted:
+        commit = f", commit {attempt.origin.commit[:10]}" if attempt.origin.commit else ""
+        lines += [
+            f"Attempted  at {local(attempt.at, zone)}{commit}, and rejected: {attempt.summary}",
+            *attempt.errors,
+        ]
+    return lines
+
+
+def _section(title: str, header: list[str], rows: list[tuple[object, ...]]) -> None:
+    if rows:
+        typer.echo(f"\n{title}")
+        print_table(header, rows[:SHOWN])
+    if len(rows) > SHOWN:
+        typer.echo(f"and {len(rows) - SHOWN} more, which --json lists")

@@ -1,0 +1,56 @@
+"""Printing the lines of `serve` on a thread of their own: a terminal or pipe that stalls must not stall jobs."""
+
+import logging
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from queue import SimpleQueue
+from zoneinfo import ZoneInfo
+
+import typer
+
+from reconciler.cli.output import paint, printable
+
+BACKLOG = 20_000
+GATHER_SECONDS = 0.05
+
+
+class Ticker(logging.Handler):
+    def __init__(self, zone: Callable[[], str]) -> None:
+        super().__init__()
+        self.zone = zone
+        self._lines: SimpleQueue[tuple[datetime, str, str] | None] = SimpleQueue()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._print, daemon=True)
+        self._thread.start()
+
+    def tell(self, line: tuple[datetime, str, str]) -> None:
+        """Lines past the backlog are dropped. The store has all that they say."""
+        if self._lines.qsize() < BACKLOG:
+            self._lines.put(line)
+
+    def note(self, word: str, text: str) -> None:
+        self.tell((datetime.now(UTC), word, text))
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.note(record.levelname.lower(), self.format(record))
+
+    def close(self) -> None:
+        self._closing.set()
+        self._lines.put(None)
+        self._thread.join(1)
+
+    def _print(self) -> None:
+        while True:
+            lines = [self._lines.get()]
+            self._closing.wait(GATHER_SECONDS)
+            lines += [self._lines.get() for _ in range(self._lines.qsize())]
+            with suppress(OSError):
+                typer.echo("".join(self._render(*line) for line in lines if line), nl=False)
+            if None in lines:
+                return
+
+    def _render(self, at: datetime, word: str, text: str) -> str:
+        moment = at.astimezone(ZoneInfo(self.zone())).strftime("%Y-%m-%d %H:%M:%S")
+        return f"{moment} {paint(f'{word:9}')} " + printable(text).replace("\n", "\n    ") + "\n"

@@ -1,0 +1,63 @@
+"""Getting a command carried out: by the scheduler if one runs, and otherwise by this process in its place."""
+
+import getpass
+import os
+import time
+from pathlib import Path
+
+from reconciler.engine.commands import Answer, Command
+from reconciler.engine.effects import Kill
+from reconciler.errors import ReconcilerError
+from reconciler.store import inbox
+from reconciler.store.inbox import Apply
+from reconciler.store.store import Store
+
+PATIENCE = 60.0
+
+
+class Unanswered(ReconcilerError):
+    """The command is stored, and will be carried out, but the scheduler is busy or stuck."""
+
+
+def whoami() -> str:
+    try:
+        return os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
+
+
+def request(
+    store: Store, state: Path, message: Command | Apply, who: str, reason: str = "", key: str | None = None
+) -> Answer:
+    id = inbox.send(store, message, who, reason, key)
+    deadline, pause = time.monotonic() + PATIENCE, 0.002
+    while not (answer := inbox.answer(store, id)):
+        if not store.backend.is_served() and store.backend.lock_writer(wait=False):
+            try:
+                _stand_in(store, state)
+            finally:
+                store.backend.unlock_writer()
+        elif time.monotonic() > deadline:
+            raise Unanswered(
+                "the command is stored and will be carried out, but the scheduler has not answered yet"
+            )
+        else:
+            time.sleep(pause := min(0.1, pause * 1.5))
+    return answer
+
+
+def _stand_in(store: Store, state: Path) -> None:
+    """Empty the inbox as a scheduler would, after what has happened meanwhile, but start nothing."""
+    from reconciler.execution.executor import Executor
+    from reconciler.runtime.ledger import Ledger
+
+    ledger, executor = Ledger(store), Executor(state)
+    more = True
+    while more:
+        launched = [run.launch_id for run in ledger.engine.state.past.unfinished() if run.process]
+        requests, application, more = ledger.read_inbox()
+        step = ledger.step([*executor.finished(launched), *requests], live=False, tree=application)
+        ledger.commit(step)
+        for effect in step.changes.effects:
+            if isinstance(effect, Kill) and not effect.agent:
+                executor.kill(effect.id)

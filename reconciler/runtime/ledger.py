@@ -1,0 +1,113 @@
+"""The engine and its store, kept in step: each step's changes are committed before anyone acts on them."""
+
+import datetime as dt
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reconciler.engine.archive import Changes
+from reconciler.engine.commands import Answer
+from reconciler.engine.engine import Engine
+from reconciler.engine.inputs import Input, Request
+from reconciler.runtime.reconciling import Decision, decide
+from reconciler.runtime.watcher import Offer
+from reconciler.spec.catalog import Catalog, Definition
+from reconciler.store import inbox, revisions
+from reconciler.store.history import History
+from reconciler.store.inbox import Application
+from reconciler.store.saving import save, save_position
+from reconciler.store.store import Store
+
+Positions = Sequence[tuple[str, dict[str, str | None]]]
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)
+
+
+def load_engine(store: Store, root: Path | None = None) -> Engine:
+    """The engine as the store has it. Stepping it changes nothing until its changes are saved."""
+    if root is None:
+        revision = revisions.applied(store)
+        root = Path(revision.origin.root if revision else ".")
+    history = History(store)
+    return Engine(history.snapshot(now()), history, lambda path: os.path.exists(Path(root, path)))
+
+
+@dataclass
+class Step:
+    """A step that the engine has made, and that may not yet be stored."""
+
+    changes: Changes
+    decision: Decision | None = None
+    positions: Positions = field(default_factory=list)
+
+
+class Ledger:
+    """Whoever makes one must hold the store's writer lock."""
+
+    def __init__(self, store: Store, root: Path | None = None) -> None:
+        self.store = store
+        self.engine = load_engine(store, root)
+
+    def read_inbox(self) -> tuple[list[Input], Application | None, bool]:
+        """The commands up to the first `apply`, that `apply`, and whether more may be waiting."""
+        messages = inbox.unanswered(self.store)
+        requests: list[Input] = []
+        for message in messages:
+            if isinstance(message, Application):
+                return requests, message, True
+            requests.append(message)
+        return requests, None, len(messages) == inbox.BATCH
+
+    def step(
+        self, inputs: list[Input], live: bool, tree: Offer | Application | None = None, thorough: bool = False
+    ) -> Step:
+        moment = now()
+        try:
+            decision = self._decide(tree, moment, thorough) if tree else None
+            changes = self.engine.step(moment, [*inputs, *(decision.inputs if decision else ())], live)
+        except Exception as error:
+            self._refuse(
+                [each.id for each in (*inputs, tree) if isinstance(each, Request | Application)], error
+            )
+            raise
+        if decision:
+            changes.journal[:0] = decision.entries
+            if isinstance(tree, Application):
+                lines = [
+                    entry.text for entry in changes.journal if entry.kind in ("revision", "rejected", "edit")
+                ]
+                unchanged = [f"nothing to apply: revision {self.engine.state.clock.revision} is in force"]
+                changes.answers[tree.id] = Answer(tuple(lines or unchanged), refused=bool(decision.attempt))
+        return Step(changes, decision)
+
+    def _decide(self, tree: Offer | Application, moment: dt.datetime, thorough: bool) -> Decision:
+        running = self.engine.state.catalog
+        if isinstance(tree, Offer):
+            return decide(self.store, running, tree, moment, "serve", allow_prune=False, thorough=thorough)
+        catalog = Catalog((Definition.from_body(*each) for each in tree.apply.definitions), tree.apply.files)
+        offer = Offer(tree.apply.origin, catalog)
+        return decide(self.store, running, offer, moment, tree.who, tree.apply.allow_prune, thorough=True)
+
+    def _refuse(self, ids: list[int], error: Exception) -> None:
+        """A message that breaks the engine must not be there to break it again after a restart."""
+        answer = Answer(
+            (f"the scheduler failed while carrying this out, and changed nothing: {error}",), refused=True
+        )
+        with self.store.writing():
+            inbox.write_answers(self.store, dict.fromkeys(ids, answer))
+
+    def commit(self, step: Step) -> None:
+        """Store a step whole or not at all. After a StoreError, the same step may be committed again."""
+        if not (step.changes or step.decision or step.positions):
+            return
+        store = self.store
+        with store.writing():
+            for watch, changed in step.positions:
+                save_position(store, watch, changed)
+            if step.decision:
+                step.decision.write(store)
+            save(store, step.changes, self.engine.state.clock)
+            inbox.write_answers(store, step.changes.answers)

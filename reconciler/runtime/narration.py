@@ -1,0 +1,72 @@
+"""One line for each thing that happens, for whoever watches `serve`."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reconciler.engine.archive import Changes
+from reconciler.engine.records import Entry
+from reconciler.engine.runs import Cause, Run, Stage
+from reconciler.spec.status import FINAL, Status
+
+CAUSES = {Cause.CATCH_UP: "catching up", Cause.REACTION: "reacting", Cause.MANUAL: "by hand"}
+MAX_MISSED_LINES = 20
+
+
+class Line(NamedTuple):
+    at: dt.datetime
+    word: str
+    text: str
+
+
+def of_entry(entry: Entry) -> Line:
+    who = (
+        f" (by {entry.who}{': ' + entry.reason if entry.reason else ''})"
+        if entry.who not in ("", "serve")
+        else ""
+    )
+    first, newline, rest = entry.text.partition("\n")
+    return Line(entry.at, entry.kind, first + who + newline + rest)
+
+
+def narrate(changes: Changes, now: dt.datetime) -> Iterator[Line]:
+    yield from map(of_entry, changes.journal)
+    if any(entry.kind in ("revision", "period") for entry in changes.journal) and changes.orders:
+        states = Counter(order.state if order else "removed" for order in changes.orders.values())
+        counts = [
+            f"{states[each]} {each}"
+            for each in ("submitted", "planned", "suspended", "removed")
+            if states[each]
+        ]
+        yield from [Line(now, "plan", f"orders: {', '.join(counts)}")] if counts else []
+    missed = 0
+    for run, status in changes.postings:
+        missed += status is Status.MISSED
+        passes_through = status is Status.QUEUED and run.stage not in (
+            Stage.QUEUE,
+            Stage.OVERLAP,
+            Stage.COMMAND,
+        )
+        passes_through |= status is Status.QUEUED and run.started_at is not None
+        if not passes_through and not (status is Status.MISSED and missed > MAX_MISSED_LINES):
+            yield Line(now, status, _describe(run, status))
+    if missed > MAX_MISSED_LINES:
+        yield Line(
+            now, "missed", f"and {missed - MAX_MISSED_LINES} more; see: reconciler history --status missed"
+        )
+    for event in changes.events:
+        if not event.key.startswith(("stream:", "event:reconciler-")):
+            yield Line(now, "event", event.key + (" is deleted" if event.deleted else ""))
+
+
+def _describe(run: Run, status: Status) -> str:
+    name = run.job + (f"/{run.order_name}" if run.order_name else "")
+    text = f"{name} (run {run.id}" + (f", pass {run.pass_number})" if run.pass_number else ")")
+    if status is Status.RUNNING:
+        return f"{text} for {run.date}" + (f", {CAUSES[run.cause]}" if run.cause in CAUSES else "")
+    if status not in FINAL:
+        return text + (f" waits for {run.waits[-1].reason}" if run.waits else "")
+    if run.started_at and run.ended_at:
+        text += f" in {max(0, (run.ended_at - run.started_at).total_seconds()):.1f}s"
+    return text + (f": {run.note}" if run.note else "")

@@ -1,0 +1,28 @@
+"""A file that the controller touches as it goes round, so that others can tell a stuck one from an idle one."""
+
+import math
+import time
+from contextlib import suppress
+from pathlib import Path
+
+BEAT_SECONDS = 1.0
+STUCK_SECONDS = 30.0
+
+
+class Pulse:
+    def __init__(self, state: Path) -> None:
+        self._path = state / "pulse"
+        self._next = 0.0
+
+    def beat(self) -> None:
+        if time.monotonic() >= self._next:
+            self._next = time.monotonic() + BEAT_SECONDS
+            with suppress(OSError):
+                self._path.touch(0o600)
+
+    def age(self) -> float:
+        """The seconds since the controller last finished a pass."""
+        try:
+            return time.time() - self._path.stat().st_mtime
+        except OSError:
+            return math.inf

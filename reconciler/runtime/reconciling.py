@@ -1,0 +1,116 @@
+"""Deciding what an offered tree means: a new revision, nothing new, or a rejection."""
+
+import datetime as dt
+import zoneinfo
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from reconciler.changes.definitions import DefinitionChange, compare, pruned
+from reconciler.engine.inputs import Input, Reject, Revise
+from reconciler.engine.records import Entry
+from reconciler.runtime.watcher import Offer
+from reconciler.spec.catalog import Catalog
+from reconciler.store import revisions
+from reconciler.store.revisions import Attempt, Revision, Stored
+from reconciler.store.store import Store
+
+DESCRIBED = 200
+NAMED = 8
+
+
+@cache
+def data_versions() -> dict[str, str]:
+    """zoneinfo prefers the system's time zone data to the `tzdata` package."""
+    zones = version("tzdata")
+    for path in (
+        Path(directory, name) for directory in zoneinfo.TZPATH for name in ("tzdata.zi", "+VERSION")
+    ):
+        if path.exists():
+            with path.open() as file:
+                zones = file.readline().split()[-1]
+            break
+    return {"holidays": version("holidays"), "tzdata": zones}
+
+
+@dataclass
+class Decision:
+    """What the engine is told, and what is stored in the same transaction as its changes."""
+
+    inputs: list[Input] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    revision: Revision | None = None
+    attempt: Attempt | None = None
+    lacking: set[Stored] = field(default_factory=set)
+    surplus: set[Stored] = field(default_factory=set)
+
+    def write(self, store: Store) -> None:
+        revisions.write_differences(store, self.lacking, self.surplus)
+        store.set_record(Attempt, self.attempt)
+        if self.revision:
+            revisions.add(store, self.revision)
+
+
+def decide(
+    store: Store,
+    running: Catalog,
+    offer: Offer,
+    now: dt.datetime,
+    who: str,
+    allow_prune: bool,
+    thorough: bool,
+) -> Decision:
+    """With `thorough`, trust nothing: compare with the rows themselves, and regenerate the whole plan."""
+    last, catalog = revisions.applied(store), offer.catalog
+    if catalog is None:
+        return _reject(store, last, Attempt(now, offer.origin, offer.summary, offer.errors))
+    if not allow_prune and (removed := pruned(running, catalog)):
+        summary = (
+            f"it would remove {len(removed)} of {len(running.targets)} jobs and streams ({_few(removed)}); "
+            "if that is meant, run: reconciler apply --allow-prune"
+        )
+        return _reject(store, last, Attempt(now, offer.origin, summary))
+    decision = Decision()
+    decision.lacking, decision.surplus = revisions.differences(store, catalog, None if thorough else running)
+    changes = compare(running, catalog, DESCRIBED)
+    number = last.id if last else 0
+    place = (offer.origin.root, offer.origin.env)
+    if changes or not last or (last.versions, last.origin.root, last.origin.env) != (data_versions(), *place):
+        number += 1
+        decision.revision = Revision(number, now, offer.origin, who, data_versions(), changes)
+        text = f"applied revision {number}{at_commit(offer.origin)}: {summarise(changes)}"
+        decision.entries.append(Entry(now, "revision", "", text, who=who))
+    elif store.record(Attempt):
+        decision.entries.append(
+            Entry(now, "revision", "", f"the definitions are those of revision {number} again")
+        )
+    if thorough or decision.revision or decision.lacking or decision.surplus:
+        decision.inputs.append(Revise(now, catalog, number, replan=thorough))
+    return decision
+
+
+def _reject(store: Store, last: Revision | None, attempt: Attempt) -> Decision:
+    goes_on = f"revision {last.id} stays in force" if last else "nothing is applied yet"
+    text = "\n".join([f"not applied: {attempt.summary}; {goes_on}", *attempt.errors])
+    earlier = store.record(Attempt)
+    is_news = not earlier or (earlier.summary, earlier.errors) != (attempt.summary, attempt.errors)
+    inputs: list[Input] = [Reject(attempt.at, text)] if is_news else []
+    return Decision(inputs, [Entry(attempt.at, "rejected", "", text)], attempt=attempt)
+
+
+def _few(names: list[str]) -> str:
+    return ", ".join(names[:NAMED]) + (", ..." if len(names) > NAMED else "")
+
+
+def at_commit(origin: revisions.Origin) -> str:
+    return f" ({origin.commit[:10]}{', with edits' if origin.dirty else ''})" if origin.commit else ""
+
+
+def summarise(changes: list[DefinitionChange]) -> str:
+    if len(changes) > NAMED:
+        return ", ".join(
+            f"{count} {word}" for word, count in Counter(each.change for each in changes).items()
+        )
+    return ", ".join(f"{each.change} {each.kind} {each.name}" for each in changes) or "no definition changed"

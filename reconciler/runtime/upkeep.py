@@ -1,0 +1,69 @@
+"""What the controller does when it has a moment: repairing drift, and deleting old history."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from reconciler.engine.records import Entry
+from reconciler.engine.state import State
+from reconciler.execution.logs import remove_logs
+from reconciler.runtime.ledger import now
+from reconciler.sensors.hub import Hub
+from reconciler.store import retention, revisions
+from reconciler.store.saving import order_row, save_entries
+from reconciler.store.store import Store
+from reconciler.store.tables import ORDERS
+
+DRIFT_SECONDS = 5.0
+DRIFT_SHARE = 1000
+"""With a large estate, checks for drift are spaced so that they take one part in this many of the time."""
+PRUNE_SECONDS = 3600.0
+
+
+def repair(store: Store, state: State) -> list[Entry]:
+    """Put back the definitions and open orders whose rows were changed behind the scheduler's back."""
+    lacking, surplus = revisions.differences(store, state.catalog)
+    query = sa.select(ORDERS.c.id, ORDERS.c.due).where(store.mine(ORDERS, ORDERS.c.due.is_not(None)))
+    rows = {row[0]: row[1] for row in store.rows(query)}
+    wrong = [
+        o for o in state.orders.values() if rows.pop(o.id, None) != (o.due.timestamp() if o.open else None)
+    ]
+    if not (count := len({row.digest for row in lacking | surplus}) + len(wrong) + len(rows)):
+        return []
+    entries = [Entry(now(), "drift", "", f"repaired drift in {count} row(s) of the store")]
+    with store.writing():
+        revisions.write_differences(store, lacking, surplus)
+        store.put(ORDERS, [order_row(store.system, order) for order in wrong])
+        store.remove(ORDERS, [{"id": id} for id in rows])
+        save_entries(store, entries)
+    return entries
+
+
+class Upkeep:
+    def __init__(self, store: Store, state: State, directory: Path, hub: Hub) -> None:
+        self.store, self.state, self.directory, self.hub = store, state, directory, hub
+        self.pruning: Iterator[list[int]] | None = None
+        self._pruned_at: float | None = None
+        self._repair_at = time.monotonic() + DRIFT_SECONDS
+
+    def do_a_little(self) -> list[Entry]:
+        """One short piece of work, if any is due. While `pruning`, there is more to do at once."""
+        began, state = time.monotonic(), self.state
+        keep = state.settings.keep_history
+        if self.pruning:
+            pruning, self.pruning = self.pruning, None
+            if (ids := next(pruning, None)) is not None:
+                remove_logs(self.directory, ids)
+                self.pruning = pruning
+        elif self._pruned_at is None or began > self._pruned_at + min(PRUNE_SECONDS, keep.total_seconds()):
+            self._pruned_at = began
+            self.pruning = retention.prune(self.store, state.catalog, state.clock.period, now())
+            self.hub.prune(now() - keep)
+        elif began >= self._repair_at:
+            self._repair_at = began + DRIFT_SECONDS
+            entries = repair(self.store, state)
+            self._repair_at = began + max(DRIFT_SECONDS, (time.monotonic() - began) * DRIFT_SHARE)
+            return entries
+        return []

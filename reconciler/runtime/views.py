@@ -1,0 +1,217 @@
+"""What the command line and the HTTP API show of a store. These fields are public."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reconciler.changes.definitions import DefinitionChange
+from reconciler.engine.operating.on_orders import schedules_chosen
+from reconciler.engine.orders import Order
+from reconciler.engine.records import JobState, SensorState
+from reconciler.engine.runs import Run
+from reconciler.errors import Unknown
+from reconciler.spec.schedules import Variables
+from reconciler.spec.settings import Settings
+from reconciler.spec.status import Status
+from reconciler.spec.values import show_duration
+from reconciler.store import outbox, revisions
+from reconciler.store.history import History
+from reconciler.store.revisions import Attempt, Revision
+from reconciler.store.store import Store
+from reconciler.timing.clock import period_of, period_start
+
+NEXT_ORDERS = 5
+
+
+def settings_of(store: Store) -> Settings:
+    return revisions.catalog(store, ("Settings",)).settings
+
+
+@dataclass(frozen=True)
+class RunView:
+    id: int
+    job: str
+    status: Status
+    date: dt.date
+    scheduled_at: dt.datetime
+    started_at: dt.datetime | None
+    ended_at: dt.datetime | None
+    exit_code: int | None
+    cause: str
+    note: str
+    order: str | None
+    order_id: str | None
+    variables: Variables
+    attempts: int
+    passes: int
+    waits: list[str]
+    revision: int
+    parent: int | None
+
+    @classmethod
+    def of(cls, run: Run) -> "RunView":
+        return cls(
+            run.id, run.job, run.status, run.date, run.scheduled_at, run.started_at, run.ended_at, run.exit_code,
+            run.cause, run.note, run.order_name, run.order_id, run.variables, len(run.attempts), run.passes,
+            [wait.reason for wait in run.waits], run.revision, run.parent,
+        )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class OrderView:
+    id: str
+    time: dt.datetime
+    date: dt.date
+    schedule: str
+    target: str
+    order: str | None
+    status: str
+    variables: Variables
+    every: str | None
+    instances: int
+    remaining: int
+    next: dt.datetime | None
+    last_run: int | None
+
+    @classmethod
+    def of(cls, order: Order) -> "OrderView":
+        start = order.start
+        left = start.count - order.next - sum(slot >= order.next for slot in start.skip) if order.open else 0
+        return cls(
+            order.id, start.time + order.shift, order.date, order.schedule, order.target, order.name, order.state,
+            order.variables, show_duration(start.every) if start.every else None, start.count - len(start.skip),
+            left, order.due if order.open else None, order.last_run,
+        )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class RevisionView:
+    id: int
+    at: dt.datetime
+    who: str
+    root: str
+    env: str | None
+    commit: str | None
+    dirty: bool
+    versions: dict[str, str]
+    changes: list[DefinitionChange]
+
+    @classmethod
+    def of(cls, each: Revision) -> "RevisionView":
+        origin = each.origin
+        return cls(
+            each.id, each.at, each.who, origin.root, origin.env, origin.commit, origin.dirty, each.versions,
+            each.changes,
+        )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class MarkView:
+    job: str
+    at: dt.datetime
+    who: str
+    reason: str
+    date: dt.date | None
+
+
+@dataclass(frozen=True)
+class Undelivered:
+    job: str
+    topic: str
+    tries: int
+    error: str | None
+    given_up: bool
+
+
+@dataclass(frozen=True)
+class StatusView:
+    serving: bool
+    system: str
+    timezone: str
+    period: dt.date
+    applied: RevisionView | None
+    attempted: Attempt | None
+    active: list[RunView]
+    holds: list[MarkView]
+    omits: list[MarkView]
+    sensors: list[SensorState]
+    undelivered: list[Undelivered]
+    next: list[OrderView]
+
+
+def status_of(store: Store) -> StatusView:
+    history = History(store)
+    with store.reading():
+        settings, revision, jobs = settings_of(store), revisions.applied(store), store.records(JobState)
+        return StatusView(
+            serving=store.backend.is_served(),
+            system=settings.system,
+            timezone=settings.timezone,
+            period=period_of(dt.datetime.now(dt.UTC), settings),
+            applied=RevisionView.of(revision) if revision else None,
+            attempted=store.record(Attempt),
+            active=[RunView.of(run) for run in history.unfinished() if run.pass_number is None],
+            holds=[
+                MarkView(job.name, job.hold.at, job.hold.who, job.hold.reason, None)
+                for job in jobs
+                if job.hold
+            ],
+            omits=[MarkView(job.name, o.at, o.who, o.reason, o.date) for job in jobs for o in job.omits],
+            sensors=store.records(SensorState),
+            undelivered=[
+                Undelivered(each.notice.subject, each.notice.topic, each.tries, each.error, each.due is None)
+                for each in outbox.letters(store, failing=True)
+            ],
+            next=[OrderView.of(order) for order in history.open_orders(NEXT_ORDERS)],
+        )
+
+
+def orders_chosen(
+    store: Store,
+    ids: Sequence[str] = (),
+    day: dt.date | None = None,
+    schedule: str | None = None,
+    folder: str | None = None,
+    name: str | None = None,
+) -> list[OrderView]:
+    """The orders that all the selectors choose, by time. With no id and no date: from this period on."""
+    history = History(store)
+    if ids:
+        found = {id: history.order(id) for id in ids}
+        if absent := [id for id, order in found.items() if order is None]:
+            raise Unknown(f"there is no order '{absent[0]}'")
+        orders = [order for order in found.values() if order and day in (None, order.date)]
+    elif day:
+        orders = history.orders_of(day)
+    else:
+        period = period_of(dt.datetime.now(dt.UTC), settings_of(store))
+        orders = history.orders_since(period) + [each for each in history.open_orders() if each.date < period]
+    names = schedules_chosen(revisions.catalog(store), schedule, folder) if schedule or folder else None
+    views = [
+        OrderView.of(o) for o in orders if (names is None or o.schedule in names) and name in (None, o.name)
+    ]
+    return sorted(views, key=lambda view: (view.time, view.id))
+
+
+@dataclass(frozen=True)
+class EventView:
+    id: int
+    name: str
+    scope: str
+    at: dt.datetime
+    date: dt.date
+    info: dict[str, str]
+    run: int | None
+
+
+def events_of(store: Store, day: dt.date | None = None) -> list[EventView]:
+    """The events raised for a business date, or those that stand in this period; newest first."""
+    settings, history = settings_of(store), History(store)
+    period = period_of(dt.datetime.now(dt.UTC), settings)
+    events = history.events_of(day) if day else history.events_since(period_start(period, settings))
+    deleted = {event.key: event.id for event in events if event.deleted and not day}
+    return [
+        EventView(e.id, e.name, e.key.partition(":")[0], e.at, e.date, e.info, e.run)
+        for e in reversed(events)
+        if not e.deleted and e.id > deleted.get(e.key, 0) and (day or not e.isolated)
+    ]

@@ -1,0 +1,147 @@
+"""Watching the definitions, on a thread of its own, and offering each tree that has stopped changing."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from pathlib import Path
+
+import watchfiles
+
+from reconciler.loading.loader import Loaded, Loader
+from reconciler.loading.problems import counted
+from reconciler.runtime import git
+from reconciler.spec.catalog import Catalog
+from reconciler.store.revisions import Origin
+
+QUIET = 0.25
+QUIET_BEFORE_REMOVING = 2.0
+"""A copy that is not git's gives no sign that it is unfinished, and what it has not yet written looks removed."""
+RESCAN = 3.0
+RESCAN_SHARE = 300
+"""With a large or slow tree, rescans are spaced so that they take one part in this many of the time."""
+GIT_PATIENCE = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A tree's definitions, or why there are none to apply."""
+
+    origin: Origin
+    catalog: Catalog | None
+    summary: str = ""
+    errors: tuple[str, ...] = ()
+
+
+def offer_of(loaded: Loaded, origin: Origin) -> Offer:
+    if loaded.catalog is None:
+        errors = tuple(problem.render() for problem in loaded.errors)
+        return Offer(origin, None, f"the definitions have {counted(len(errors), 'error')}", errors)
+    running = [each for each in loaded.catalog.definitions.values() if each.kind != "Scenario"]
+    return Offer(origin, Catalog(running, loaded.catalog.files))
+
+
+class Watcher:
+    def __init__(self, path: Path, env: str | None) -> None:
+        self.path, self.root, self.env = path.absolute(), git.root_of(path), env
+        self.known: set[tuple[str, str]] = set()
+        """The definitions that are applied. The controller replaces this set."""
+        self.loader = Loader(path, env)
+        self._offered: Hashable = None
+        self._busy_since: float | None = None
+        self._rescan = RESCAN
+        self._stirred, self._stopped = threading.Event(), threading.Event()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+
+    def start(self, deliver: Callable[[Offer], None]) -> None:
+        self._listener.start()
+        threading.Thread(target=self._run, args=(deliver,), daemon=True).start()
+
+    def stop(self) -> None:
+        for event in (self._stopped, self._stirred):
+            event.set()
+        if self._listener.is_alive():
+            self._listener.join(2)
+
+    def look(self) -> Offer | None:
+        """The tree, if it is not the one last offered and stays as it is while we read it and wait."""
+        began = time.monotonic()
+        fingerprint = self.loader.fingerprint()
+        self._rescan = max(RESCAN, (time.monotonic() - began) * RESCAN_SHARE)
+        if fingerprint == self._offered:
+            return None
+        if busy := git.unfinished_work(self.root):
+            return self._wait_for_git(busy)
+        self._busy_since = None
+        offer = offer_of(self.loader.load(warnings=False), git.origin(self.root, self.env))
+        removes = offer.catalog is not None and not self.known <= offer.catalog.definitions.keys()
+        self._stopped.wait(began + (QUIET_BEFORE_REMOVING if removes else QUIET) - time.monotonic())
+        if self.loader.fingerprint() != fingerprint or git.unfinished_work(self.root):
+            self._stirred.set()
+            return None
+        self._offered = fingerprint
+        return offer
+
+    def _wait_for_git(self, busy: str) -> Offer | None:
+        self._busy_since = self._busy_since or time.monotonic()
+        self._stopped.wait(QUIET)
+        self._stirred.set()
+        if time.monotonic() - self._busy_since < GIT_PATIENCE or self._offered == busy:
+            return None
+        self._offered = busy
+        return Offer(Origin(str(self.root), self.env), None, busy)
+
+    def _run(self, deliver: Callable[[Offer], None]) -> None:
+        # An edit made before the listener was up sent no event.
+        self._stopped.wait(QUIET)
+        self._stirred.set()
+        while not self._stopped.is_set():
+            self._stirred.wait(self._rescan)
+            self._stirred.clear()
+            try:
+                if offer := self.look():
+                    deliver(offer)
+            except Exception:
+                logger.exception("reading the definitions failed, by a fault in reconciler")
+                self._stopped.wait(RESCAN)
+
+    def _listen(self) -> None:
+        """Events are only wake-ups. A watch goes deaf when its root is replaced, so it is then made anew."""
+        while not self._stopped.is_set():
+            watched = self._identity()
+            try:
+                for changes in watchfiles.watch(
+                    self.root,
+                    recursive=self.root == self.path,
+                    watch_filter=_may_matter,
+                    stop_event=self._stopped,
+                    debounce=50,
+                    step=20,
+                    rust_timeout=500,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                ):
+                    if changes:
+                        self._stirred.set()
+                    if self._identity() != watched:
+                        break
+            except (OSError, RuntimeError):
+                self._stopped.wait(0.5)
+            if self._identity() != watched:
+                self._stirred.set()
+
+    def _identity(self) -> tuple[int, int] | None:
+        try:
+            stat = self.root.stat()
+        except OSError:
+            return None
+        return stat.st_dev, stat.st_ino
+
+
+def _may_matter(_: watchfiles.Change, path: str) -> bool:
+    """Jobs write to their directory too. What this passes over, the next rescan finds."""
+    name = path.rpartition("/")[2].lower()
+    return name.endswith((".yaml", ".yml", ".ics")) or "." not in name or name.startswith("..")

@@ -1,0 +1,149 @@
+"""Reading the past: the engine's archive, and the same queries for those who only look."""
+
+import datetime as dt
+from collections.abc import Collection
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from reconciler.engine.archive import COUNTS_AS_RUN, ORDER_MEMORY, Snapshot
+from reconciler.engine.orders import Order
+from reconciler.engine.records import Clock, Entry, Event, JobState, SensorState, Token
+from reconciler.engine.runs import Run
+from reconciler.spec.catalog import Definition
+from reconciler.spec.status import Status
+from reconciler.store import revisions
+from reconciler.store.codec import decode
+from reconciler.store.store import Store
+from reconciler.store.tables import EVENTS, JOURNAL, ORDERS, POSITIONS, RUNS
+from reconciler.timing.clock import ONE_DAY, period_start
+
+Condition = sa.ColumnElement[bool]
+_RUN = sa.select(RUNS.c.job, RUNS.c.body).where(RUNS.c.system == sa.bindparam("system"))
+_BY_ID = _RUN.where(RUNS.c.id == sa.bindparam("id"))
+_BY_PARENT = _RUN.where(RUNS.c.parent == sa.bindparam("id")).order_by(RUNS.c.id)
+_OF_DAY = _RUN.where(RUNS.c.job == sa.bindparam("job"), RUNS.c.date == sa.bindparam("date"), ~RUNS.c.is_pass)
+_LATEST_OF_DAY = _OF_DAY.order_by(RUNS.c.id.desc()).limit(1)
+
+
+class History:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def snapshot(self, now: dt.datetime) -> Snapshot:
+        """The live state; for a store that has none yet, one that begins `now`."""
+        store = self.store
+        with store.reading():
+            clock, catalog = store.record(Clock) or Clock(now, now.date()), revisions.catalog(store)
+            recent = ORDERS.c.date >= (clock.period - ORDER_MEMORY).isoformat()
+            events = self.events_since(period_start(clock.period, catalog.settings) - ONE_DAY)
+            return Snapshot(
+                clock,
+                catalog,
+                self.unfinished(),
+                self._orders(ORDERS.c.due.is_not(None), ~recent) + self._orders(recent),
+                store.records(JobState),
+                store.records(SensorState),
+                store.records(Token),
+                [event for event in events if event.period == clock.period],
+            )
+
+    def _runs(self, query: sa.Executable, **values: object) -> list[Run]:
+        runs = []
+        for job, body in self.store.rows(query, system=self.store.system, **values):
+            runs.append(decode(Run, body))
+            runs[-1].job = job
+        return runs
+
+    def run(self, id: int) -> Run | None:
+        return next(iter(self._runs(_BY_ID, id=id)), None)
+
+    def runs(self, job: str, day: dt.date | None, limit: int | None) -> list[Run]:
+        if day and limit == 1:
+            return self._runs(_LATEST_OF_DAY, job=job, date=day.isoformat())
+        return self.search([job], day, limit=limit)
+
+    def search(
+        self,
+        jobs: Collection[str] = (),
+        day: dt.date | None = None,
+        statuses: Collection[Status] = (),
+        before: int | None = None,
+        limit: int | None = None,
+    ) -> list[Run]:
+        """Runs that are not passes of a cycle, newest first. `before` is a run's id, for paging."""
+        query = _RUN.where(~RUNS.c.is_pass)
+        query = query.where(RUNS.c.job.in_(jobs)) if jobs else query
+        query = query.where(RUNS.c.date == day.isoformat()) if day else query
+        query = query.where(RUNS.c.status.in_([status.value for status in statuses])) if statuses else query
+        query = query.where(RUNS.c.id < before) if before else query
+        # Sorting by `id + 0` keeps SQLite on the index of the date, rather than walking all of history by id.
+        return self._runs(query.order_by((RUNS.c.id + 0 if day else RUNS.c.id).desc()).limit(limit))
+
+    def unfinished(self) -> list[Run]:
+        return sorted(self._runs(_RUN.where(RUNS.c.ended_at.is_(None))), key=lambda run: run.id)
+
+    def children(self, parent: int) -> list[Run]:
+        return self._runs(_BY_PARENT, id=parent)
+
+    def last_ran(self, job: str, before: dt.date) -> dt.date | None:
+        ran = RUNS.c.status.in_([status.value for status in COUNTS_AS_RUN])
+        where = self.store.mine(RUNS, RUNS.c.job == job, RUNS.c.date + "" < before.isoformat(), ran)
+        day = self.store.rows(sa.select(sa.func.max(RUNS.c.date + "")).where(where))[0][0]
+        return dt.date.fromisoformat(day) if day else None
+
+    def _events(self, *conditions: Condition, order: tuple[sa.UnaryExpression[str], ...] = ()) -> list[Event]:
+        query = sa.select(EVENTS.c.key, EVENTS.c.body).where(self.store.mine(EVENTS, *conditions))
+        rows = self.store.rows(query.order_by(*order).limit(1) if order else query)
+        return sorted(
+            (replace(decode(Event, body), key=key) for key, body in rows), key=lambda event: event.id
+        )
+
+    def event(self, key: str, first: dt.date, last: dt.date) -> Event | None:
+        dated = EVENTS.c.date.between(first.isoformat(), last.isoformat())
+        newest = (EVENTS.c.date.desc(), EVENTS.c.id.desc())
+        return next(iter(self._events(EVENTS.c.key == key, dated, ~EVENTS.c.deleted, order=newest)), None)
+
+    def events_since(self, moment: dt.datetime) -> list[Event]:
+        return self._events(EVENTS.c.at >= moment.timestamp())
+
+    def events_of(self, day: dt.date) -> list[Event]:
+        return self._events(EVENTS.c.date == day.isoformat())
+
+    def _orders(self, *conditions: Condition) -> list[Order]:
+        rows = self.store.rows(sa.select(ORDERS.c.body).where(self.store.mine(ORDERS, *conditions)))
+        return [decode(Order, body) for (body,) in rows]
+
+    def order(self, id: str) -> Order | None:
+        return next(iter(self._orders(ORDERS.c.id == id)), None)
+
+    def orders_since(self, day: dt.date) -> list[Order]:
+        return self._orders(ORDERS.c.date >= day.isoformat())
+
+    def orders_of(self, day: dt.date) -> list[Order]:
+        return self._orders(ORDERS.c.date == day.isoformat())
+
+    def open_orders(self, limit: int | None = None) -> list[Order]:
+        """The orders that have yet to start, the soonest first."""
+        query = sa.select(ORDERS.c.body).where(self.store.mine(ORDERS, ORDERS.c.due.is_not(None)))
+        return [decode(Order, body) for (body,) in self.store.rows(query.order_by(ORDERS.c.due).limit(limit))]
+
+    def definition(self, digest: str) -> Definition:
+        return revisions.definition(self.store, digest)
+
+    def journal(
+        self, since: dt.datetime | None = None, until: dt.datetime | None = None, limit: int | None = None
+    ) -> list[Entry]:
+        """Entries of that time, newest first."""
+        query = sa.select(JOURNAL.c.subject, JOURNAL.c.body).where(self.store.mine(JOURNAL))
+        query = query.where(JOURNAL.c.at >= since.timestamp()) if since else query
+        query = query.where(JOURNAL.c.at < until.timestamp()) if until else query
+        rows = self.store.rows(query.order_by(JOURNAL.c.at.desc(), JOURNAL.c.id.desc()).limit(limit))
+        return [replace(decode(Entry, body), subject=subject) for subject, body in rows]
+
+    def position(self, watch: str) -> dict[str, str]:
+        where = self.store.mine(POSITIONS, POSITIONS.c.watch == watch)
+        return {
+            row[0]: row[1]
+            for row in self.store.rows(sa.select(POSITIONS.c.key, POSITIONS.c.value).where(where))
+        }

@@ -1,0 +1,89 @@
+"""The inbox: how anything but the controller gets something done. A message is stored before it counts."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import sqlalchemy as sa
+from sqlalchemy.exc import IntegrityError
+
+from reconciler.engine.commands import Answer, Command
+from reconciler.engine.inputs import Request
+from reconciler.store.codec import decode, encode
+from reconciler.store.revisions import Origin
+from reconciler.store.store import Store
+from reconciler.store.tables import INBOX
+
+BATCH = 500
+COMMANDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Command)}
+
+
+@dataclass(frozen=True)
+class Apply:
+    """`apply`: each definition as kind, name, body, file and line."""
+
+    origin: Origin
+    definitions: list[tuple[str, str, str, str, int]]
+    files: dict[str, str]
+    allow_prune: bool
+
+
+@dataclass(frozen=True)
+class _Envelope:
+    who: str
+    reason: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Application:
+    """An `apply` as the controller receives it."""
+
+    id: int
+    who: str
+    apply: Apply
+
+
+def send(store: Store, message: Command | Apply, who: str, reason: str = "", key: str | None = None) -> int:
+    """Store a message and return its id. With a `key` that was used before, that message's id."""
+    row = {
+        "system": store.system,
+        "at": dt.datetime.now(dt.UTC).timestamp(),
+        "kind": type(message).__name__,
+        "key": key,
+        "body": encode(_Envelope(who, reason, encode(message))),
+    }
+    try:
+        with store.writing():
+            id: int = store.rows(INBOX.insert().values(row).returning(INBOX.c.id))[0][0]
+    except IntegrityError:
+        id = store.rows(sa.select(INBOX.c.id).where(store.mine(INBOX, INBOX.c.key == key)))[0][0]
+    store.backend.wake()
+    return id
+
+
+def unanswered(store: Store) -> list[Request | Application]:
+    query = sa.select(INBOX.c.id, INBOX.c.at, INBOX.c.kind, INBOX.c.body)
+    query = query.where(store.mine(INBOX, INBOX.c.answer.is_(None))).order_by(INBOX.c.id).limit(BATCH)
+    found: list[Request | Application] = []
+    for id, at, kind, body in store.rows(query):
+        envelope = decode(_Envelope, body)
+        if kind == Apply.__name__:
+            found.append(Application(id, envelope.who, decode(Apply, envelope.content)))
+        else:
+            command = decode(COMMANDS[kind], envelope.content)
+            found.append(
+                Request(dt.datetime.fromtimestamp(at, dt.UTC), command, envelope.who, envelope.reason, id)
+            )
+    return found
+
+
+def write_answers(store: Store, answers: dict[int, Answer]) -> None:
+    """The message itself goes, since an `apply` is large and the journal tells what was done."""
+    for id, answer in answers.items():
+        store.execute(INBOX.update().where(INBOX.c.id == id).values(answer=encode(answer), body=""))
+
+
+def answer(store: Store, id: int) -> Answer | None:
+    rows = store.rows(sa.select(INBOX.c.answer).where(INBOX.c.id == id, INBOX.c.answer.is_not(None)))
+    return decode(Answer, rows[0][0]) if rows else None

@@ -1,0 +1,1 @@
+"""One script for each format of the store, named after its revision."""

@@ -1,0 +1,125 @@
+"""The applied definitions, the revisions that brought them, and the latest attempt that did not."""
+
+import datetime as dt
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from reconciler.changes.definitions import DefinitionChange
+from reconciler.errors import ReconcilerError
+from reconciler.spec.catalog import Catalog, Definition
+from reconciler.store.codec import decode, encode
+from reconciler.store.store import Store
+from reconciler.store.tables import DEFINITIONS, REVISIONS
+
+FILE = "File"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a tree was read."""
+
+    root: str
+    env: str | None = None
+    commit: str | None = None
+    dirty: bool = False
+
+
+@dataclass(frozen=True)
+class Revision:
+    id: int
+    at: dt.datetime
+    origin: Origin
+    who: str
+    versions: dict[str, str]
+    """Of the holiday and time zone data that its plan was made with."""
+    changes: list[DefinitionChange]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A tree that is not applied, and why."""
+
+    at: dt.datetime
+    origin: Origin
+    summary: str
+    errors: tuple[str, ...] = ()
+
+
+class Stored(NamedTuple):
+    digest: str
+    kind: str
+    name: str
+    file: str
+    line: int
+    body: str
+
+
+def _wanted(catalog: Catalog) -> Iterator[Stored]:
+    for each in catalog.definitions.values():
+        yield Stored(each.digest, each.kind, each.name, each.file, each.line, each.body)
+    for path, text in catalog.files.items():
+        digest = hashlib.blake2b(f"{FILE}{path}\0{text}".encode(), digest_size=12).hexdigest()
+        yield Stored(digest, FILE, path, path, 0, text)
+
+
+def _stored(store: Store, *conditions: sa.ColumnElement[bool]) -> list[Stored]:
+    query = sa.select(*(DEFINITIONS.c[name] for name in Stored._fields)).where(
+        store.mine(DEFINITIONS, *conditions)
+    )
+    return [Stored._make(row) for row in store.rows(query)]
+
+
+def _parse(row: Stored) -> Definition | None:
+    try:
+        return Definition.from_body(row.kind, row.name, row.body, row.file, row.line)
+    except (ValueError, KeyError):
+        return None
+
+
+def catalog(store: Store, kinds: tuple[str, ...] = ()) -> Catalog:
+    """The applied definitions, or those of some kinds. A damaged row is left out, and shows as drift."""
+    rows = _stored(store, DEFINITIONS.c.applied, *([DEFINITIONS.c.kind.in_(kinds)] if kinds else []))
+    rows.sort(key=lambda row: (row.file, row.line))
+    definitions = (_parse(row) for row in rows if row.kind != FILE)
+    return Catalog(filter(None, definitions), {row.name: row.body for row in rows if row.kind == FILE})
+
+
+def definition(store: Store, digest: str) -> Definition:
+    for row in _stored(store, DEFINITIONS.c.digest == digest):
+        if found := _parse(row):
+            return found
+    raise ReconcilerError(f"the store has lost definition {digest}, which a run needs; restore a backup")
+
+
+def differences(
+    store: Store, wanted: Catalog, known: Catalog | None = None
+) -> tuple[set[Stored], set[Stored]]:
+    """The rows that the store lacks, and those it has too many. `known` spares reading what it holds."""
+    rows, held = set(_wanted(wanted)), set(_wanted(known) if known else _stored(store, DEFINITIONS.c.applied))
+    return rows - held, held - rows
+
+
+def write_differences(store: Store, lacking: set[Stored], surplus: set[Stored]) -> None:
+    for rows, applied in ((surplus, False), (lacking, True)):
+        store.put(
+            DEFINITIONS, [{"system": store.system, "applied": applied, **row._asdict()} for row in rows]
+        )
+
+
+def add(store: Store, revision: Revision) -> None:
+    store.put(REVISIONS, [{"system": store.system, "id": revision.id, "body": encode(revision)}])
+
+
+def newest(store: Store, limit: int | None) -> list[Revision]:
+    query = (
+        sa.select(REVISIONS.c.body).where(store.mine(REVISIONS)).order_by(REVISIONS.c.id.desc()).limit(limit)
+    )
+    return [decode(Revision, body) for (body,) in store.rows(query)]
+
+
+def applied(store: Store) -> Revision | None:
+    return next(iter(newest(store, 1)), None)

@@ -1,0 +1,131 @@
+"""One connection to one system's rows, with explicit transactions. A Store belongs to one thread."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DatabaseError, IntegrityError
+
+from reconciler.errors import ReconcilerError
+from reconciler.store.codec import decode, encode
+from reconciler.store.migrating import migrate
+from reconciler.store.sqlite import Sqlite
+from reconciler.store.tables import RECORDS
+
+T = TypeVar("T")
+Row = dict[str, Any]
+SQLITE_SYSTEM = "main"
+"""A SQLite store holds one system, whatever Settings calls it, so that a new name loses no history."""
+
+
+class StoreError(ReconcilerError):
+    """The database is locked, full, damaged or out of reach."""
+
+
+class Store:
+    def __init__(self, backend: Sqlite, system: str) -> None:
+        self.backend, self.system = backend, system
+        self._statements: dict[str, str] = {}
+        with self.explaining():
+            self.connection = backend.engine.connect()
+
+    def another(self) -> "Store":
+        """A second connection, for another thread."""
+        return Store(self.backend, self.system)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except DatabaseError as error:
+            raise StoreError(f"cannot use the store '{self.backend.name}': {error.orig}") from error
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self.explaining():
+            self.connection.exec_driver_sql(begin)
+            try:
+                yield
+                self.connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                with suppress(DatabaseError):
+                    self.connection.exec_driver_sql("ROLLBACK")
+                raise
+
+    def writing(self) -> AbstractContextManager[None]:
+        """A transaction that is durable once the block ends."""
+        return self._transaction(self.backend.begin_writing)
+
+    def reading(self) -> AbstractContextManager[None]:
+        """A transaction in which several queries see one moment."""
+        return self._transaction(self.backend.begin_reading)
+
+    def rows(self, query: sa.Executable, **values: object) -> Sequence[Any]:
+        with self.explaining():
+            return self.connection.execute(query, values).all()
+
+    def execute(self, statement: sa.Executable) -> int:
+        """Returns the number of rows that it changed."""
+        with self.explaining():
+            return self.connection.execute(statement).rowcount
+
+    def mine(self, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
+        return sa.and_(table.c.system == self.system, *conditions)
+
+    def put(self, table: sa.Table, rows: list[Row]) -> None:
+        """Insert rows, each with all columns but a serial id, replacing those with the same key."""
+        if rows:
+            if table.name not in self._statements:
+                self._statements[table.name] = self._upsert(table, list(rows[0]))
+            self.connection.exec_driver_sql(self._statements[table.name], rows)
+
+    def _upsert(self, table: sa.Table, columns: list[str]) -> str:
+        """Compiled once: the hot path then costs only what the driver does."""
+        dialect = self.connection.dialect
+        insert: Any = (sqlite if dialect.name == "sqlite" else postgresql).insert(table).inline()
+        keys = [column.name for column in table.primary_key]
+        if set(keys) <= set(columns):
+            changed = {name: insert.excluded[name] for name in columns if name not in keys}
+            insert = insert.on_conflict_do_update(index_elements=keys, set_=changed)
+        return str(insert.compile(dialect=dialect, column_keys=columns))
+
+    def remove(self, table: sa.Table, keys: list[Row]) -> None:
+        if keys:
+            where = (table.c[name] == sa.bindparam(f"old_{name}") for name in keys[0])
+            values = [{f"old_{name}": value for name, value in key.items()} for key in keys]
+            self.connection.execute(table.delete().where(self.mine(table, *where)), values)
+
+    def records(self, kind: type[T]) -> list[T]:
+        query = sa.select(RECORDS.c.body).where(self.mine(RECORDS, RECORDS.c.kind == kind.__name__))
+        return [decode(kind, body) for (body,) in self.rows(query.order_by(RECORDS.c.key))]
+
+    def record(self, kind: type[T]) -> T | None:
+        """The one record of a kind, of which a system has at most one."""
+        return next(iter(self.records(kind)), None)
+
+    def record_row(self, record: object, key: object = "") -> Row:
+        return {"system": self.system, "kind": type(record).__name__, "key": str(key), "body": encode(record)}
+
+    def set_record(self, kind: type[T], record: T | None) -> None:
+        if record is None:
+            self.remove(RECORDS, [{"kind": kind.__name__, "key": ""}])
+        else:
+            self.put(RECORDS, [self.record_row(record)])
+
+
+def open_store(state: Path, db: str | None = None, system: str | None = None, create: bool = False) -> Store:
+    """Open a store, and bring its schema up to date."""
+    if db:
+        raise ReconcilerError("--db is not supported: the store is SQLite, in --state")
+    store = Store(Sqlite(state, create), SQLITE_SYSTEM)
+    with store.explaining():
+        migrate(store.connection, store.backend)
+    return store

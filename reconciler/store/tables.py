@@ -1,0 +1,188 @@
+"""The tables. Most rows are a record as JSON in `body`, beside the columns by which it is looked up.
+
+Dates are ISO text and instants are seconds since the epoch, so that both databases take rows as they are.
+"""
+
+from typing import Any, cast
+
+import sqlalchemy as sa
+from sqlmodel import Field, SQLModel
+
+SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def _key() -> Any:
+    return Field(primary_key=True, sa_type=sa.Text)
+
+
+def _number_key() -> Any:
+    return Field(primary_key=True, sa_type=sa.BigInteger, sa_column_kwargs={"autoincrement": False})
+
+
+def _serial() -> Any:
+    return Field(default=None, sa_column=sa.Column(SERIAL, primary_key=True))
+
+
+def _column(kind: Any = sa.Text) -> Any:
+    return Field(sa_type=kind)
+
+
+def _partial(name: str, where: str, *columns: str, unique: bool = False) -> sa.Index:
+    return sa.Index(
+        name, *columns, unique=unique, sqlite_where=sa.text(where), postgresql_where=sa.text(where)
+    )
+
+
+class RecordRow(SQLModel, table=True):
+    """The small live state: the clock, holds and lists, queued events, sensors, and notes of the runtime."""
+
+    __tablename__ = "records"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+    system: str = _key()
+    kind: str = _key()
+    key: str = _key()
+    body: str = _column()
+
+
+class RevisionRow(SQLModel, table=True):
+    __tablename__ = "revisions"
+    system: str = _key()
+    id: int = _number_key()
+    body: str = _column()
+
+
+class DefinitionRow(SQLModel, table=True):
+    """Every version of every definition, since a run keeps the one that it started with."""
+
+    __tablename__ = "definitions"
+    system: str = _key()
+    digest: str = _key()
+    kind: str = _column()
+    name: str = _column()
+    applied: bool = _column(sa.Boolean)
+    file: str = _column()
+    line: int = _column(sa.Integer)
+    body: str = _column()
+
+
+class OrderRow(SQLModel, table=True):
+    __tablename__ = "orders"
+    __table_args__ = (
+        sa.Index("orders_by_date", "system", "date"),
+        _partial("orders_open", "due IS NOT NULL", "system", "due"),
+    )
+    system: str = _key()
+    id: str = _key()
+    date: str = _column()
+    due: float | None = _column(sa.Double)
+    body: str = _column()
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "runs"
+    __table_args__ = (
+        sa.Index("runs_by_job", "system", "job", "id"),
+        sa.Index("runs_by_date", "system", "date", "job", "id"),
+        sa.Index("runs_by_end", "system", "ended_at"),
+        _partial("runs_by_parent", "parent IS NOT NULL", "system", "parent"),
+        _partial(
+            "one_run_for_each_start", "instance IS NOT NULL", "system", "order_id", "instance", unique=True
+        ),
+    )
+    system: str = _key()
+    id: int = _number_key()
+    job: str = _column()
+    date: str = _column()
+    status: str = _column()
+    parent: int | None = _column(sa.BigInteger)
+    is_pass: bool = _column(sa.Boolean)
+    order_id: str | None = _column()
+    instance: int | None = _column(sa.Integer)
+    ended_at: float | None = _column(sa.Double)
+    body: str = _column()
+
+
+class EventRow(SQLModel, table=True):
+    __tablename__ = "events"
+    __table_args__ = (
+        sa.Index("events_by_key", "system", "key", "date", "id"),
+        sa.Index("events_by_time", "system", "at"),
+    )
+    system: str = _key()
+    id: int = _number_key()
+    key: str = _column()
+    date: str = _column()
+    at: float = _column(sa.Double)
+    deleted: bool = _column(sa.Boolean)
+    body: str = _column()
+
+
+class JournalRow(SQLModel, table=True):
+    __tablename__ = "journal"
+    __table_args__ = (sa.Index("journal_by_time", "system", "at"),)
+    id: int | None = _serial()
+    system: str = _column()
+    at: float = _column(sa.Double)
+    kind: str = _column()
+    subject: str = _column()
+    date: str | None = _column()
+    who: str = _column()
+    body: str = _column()
+
+
+class InboxRow(SQLModel, table=True):
+    """What others have for the controller. A `key` makes sending it twice harmless."""
+
+    __tablename__ = "inbox"
+    __table_args__ = (
+        _partial("inbox_unanswered", "answer IS NULL", "system", "id"),
+        _partial("inbox_once", "key IS NOT NULL", "system", "key", unique=True),
+    )
+    id: int | None = _serial()
+    system: str = _column()
+    at: float = _column(sa.Double)
+    kind: str = _column()
+    key: str | None = _column()
+    body: str = _column()
+    answer: str | None = _column()
+
+
+class OutboxRow(SQLModel, table=True):
+    """Notifications that have not been delivered. `due` is empty once one is given up."""
+
+    __tablename__ = "outbox"
+    __table_args__ = ({"sqlite_autoincrement": True},)
+    id: int | None = _serial()
+    system: str = _column()
+    at: float = _column(sa.Double)
+    due: float | None = _column(sa.Double)
+    tries: int = _column(sa.Integer)
+    error: str | None = _column()
+    body: str = _column()
+
+
+class PositionRow(SQLModel, table=True):
+    """How far each watch has read its source."""
+
+    __tablename__ = "positions"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+    system: str = _key()
+    watch: str = _key()
+    key: str = _key()
+    value: str = _column()
+
+
+def _table(model: type[SQLModel]) -> sa.Table:
+    return SQLModel.metadata.tables[cast("str", model.__tablename__)]
+
+
+RECORDS = _table(RecordRow)
+REVISIONS = _table(RevisionRow)
+DEFINITIONS = _table(DefinitionRow)
+ORDERS = _table(OrderRow)
+RUNS = _table(RunRow)
+EVENTS = _table(EventRow)
+JOURNAL = _table(JournalRow)
+INBOX = _table(InboxRow)
+OUTBOX = _table(OutboxRow)
+POSITIONS = _table(PositionRow)
