@@ -9,11 +9,12 @@ import typer
 
 from reconciler.cli.options import DEFINITIONS, Env, Json, PathArgument, date_option
 from reconciler.cli.output import print_json, say
+from reconciler.errors import ReconcilerError
 from reconciler.timing.clock import period_of
-from reconciler.timing.dayset import check_span
 
 WIDTH = 20
 ACROSS = 3
+YEARS = range(1900, 3000)
 
 
 def calendar(
@@ -33,7 +34,7 @@ def calendar(
 
     catalog = load(path, env)
     first = first or period_of(datetime.now(UTC), catalog.settings).replace(day=1)
-    check_span(first, last or first)
+    _check_span(first, last or first)
     last = last or (first.replace(day=1) + timedelta(days=93)).replace(day=1) - timedelta(days=1)
     days = Timetable(catalog).days(name, first, last)
     if json:
@@ -41,6 +42,14 @@ def calendar(
     else:
         typer.echo(_grid(set(days), first, last))
         say(f"{name}: {len(days)} of the {(last - first).days + 1} days from {first} to {last}")
+
+
+def _check_span(first: date, last: date) -> None:
+    for day in (first, last):
+        if day.year not in YEARS:
+            raise ReconcilerError(f"{day} is outside the years {YEARS[0]} to {YEARS[-1]}")
+    if last < first:
+        raise ReconcilerError(f"--to ({last}) is before --from ({first})")
 
 
 def _grid(days: set[date], first: date, last: date) -> str:

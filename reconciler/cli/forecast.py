@@ -11,7 +11,6 @@ from reconciler.cli.options import DEFINITIONS, Env, From, Json, PathArgument, m
 from reconciler.cli.output import print_json, print_table, say, working
 from reconciler.errors import ReconcilerError
 from reconciler.timing.clock import local, localize
-from reconciler.timing.dayset import check_span
 
 MOST_ROWS = 2_000_000
 
@@ -62,7 +61,6 @@ def forecast(
 
 
 def _span(start: datetime, end: datetime | None, zone: str) -> tuple[datetime, datetime]:
-    check_span(*sorted((start.date(), (end or start).date())))
     start = localize(start, zone)
     end = localize(end, zone) if end else start + timedelta(days=7)
     if end < start:

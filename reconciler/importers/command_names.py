@@ -30,7 +30,7 @@ EXTENSION = re.compile(r"\.(sh|bash|py|php|pl|rb|js|jar)$")
 
 
 def name_for(command: str) -> str:
-    for part in re.split(r"&&|\|\||[;|]", command):
+    for part in re.split(r"&&|[;|]|(?<!\S)[({]", command):
         words = [word.strip("'\"(){}") for word in re.split(r"\d?&?[<>]| #", part)[0].split()]
         if words and words[0] not in PREPARING:
             for path in map(PurePosixPath, filter(_may_be_program, words)):

@@ -84,6 +84,7 @@ class Item:
 def slug(text: str) -> str:
     """The nearest valid name."""
     name = re.sub(r"[^\w-]+", "-", text).strip("-")[:90] or "unnamed"
+    name = re.sub("^x-", "x_", name)  # As a key, it would be passed over.
     return f"{name}-1" if name.lower() in RESERVED else name
 
 
@@ -110,6 +111,7 @@ class Conversion:
         self.existing = set(existing)
         # A job's `when` is a schedule of its own name, so new jobs and schedules both avoid all of these.
         runnable = {name for kind, name in self.existing if kind in ("Job", "Stream", "Schedule")}
+        self.agents: set[str] = set()
         self.targets = Names(runnable)
         self.schedules = Names(runnable)
         self.calendars = Names([*BUILT_IN, *(name for kind, name in self.existing if kind == "Calendar")])

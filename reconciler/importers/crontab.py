@@ -12,7 +12,6 @@ from reconciler.spec.cron import parse_cron
 from reconciler.spec.values import parse_zone
 
 ASSIGNMENT = re.compile(r"""(?P<quote>["']?)(?P<name>[^\s="']+)(?P=quote)\s*=\s*(?P<value>.*)""")
-SECRET = re.compile(r"PASSWORD|PASSWD|SECRET|TOKEN|API_?KEY", re.IGNORECASE)
 SYSTEM_USERS = ("root", "www-data", "nobody")
 OF_CRON_ITSELF = {
     "MAILTO": "cron mailed the jobs' output; here it goes to their logs, and `notify` tells of a failure",
@@ -85,8 +84,6 @@ class CrontabImport:
             raise ValueError(f"'{name}' is not a variable's name: use letters, digits and '_'")
         else:
             settings.env[name] = value
-            if SECRET.search(name):
-                item.note(item.place, f"if {name} is a secret, write {{from_env: {name}}} before you commit")
             if name == "TZ":
                 item.note(item.place, "TZ reaches the commands, but does not move the times; CRON_TZ does")
 

@@ -45,8 +45,11 @@ class JobReader:
             self.item.lose(
                 job.place, "its in-conditions differ in delay or skipOutCondition; the first holds"
             )
-        after = " or ".join(dict.fromkeys(conditions))
-        return {"after": after, "delay": delay(waits[0]), "off_day": "stop" if stops[0] else None}
+        keys: Body = {"after": " or ".join(dict.fromkeys(conditions)), "delay": delay(waits[0])}
+        if stops[0]:
+            self.item.note(job.place, "the days on which this job runs are not in this file: set its `days`")
+            keys |= {"days": {"calendar": "every-day"}, "off_day": "stop"}
+        return keys
 
     def _wait(self, condition: Node) -> int | None:
         """The seconds after which it starts its job, if it does."""

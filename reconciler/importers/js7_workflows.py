@@ -76,8 +76,8 @@ class WorkflowImport:
     def _agent(self, job: Node) -> str | None:
         written = job.text("agentName")
         name = written and slug(written)
-        known = [item.body["name"] for item in self._conversion.items if item.body.get("kind") == "Agent"]
-        if name and name not in known:
+        if name and name not in self._conversion.agents:
+            self._conversion.agents.add(name)
             agent = self._conversion.add(job.place, "agents", kind="Agent", name=name)
             agent.exists = ("Agent", name) in self._conversion.existing
             agent.note(job.place, f"start `reconciler agent {name}` on its host, or remove the `agent` keys")

@@ -8,6 +8,8 @@ from reconciler.importers.rendering import render
 from reconciler.loading.loader import Loader
 from reconciler.spec.catalog import Catalog
 
+SECRET = "this seems to hold a secret: before you commit, read it with {from_env: NAME} or {from_file: PATH}"
+
 
 def settle(conversion: Conversion) -> Catalog:
     """Make the output valid: a schedule that lost something becomes a draft, a faulty document a comment."""
@@ -18,8 +20,11 @@ def settle(conversion: Conversion) -> Catalog:
             if item.incomplete and item.body.get("when"):
                 item.body["draft"] = True
         by_file = {f"{index}.yaml": item for index, item in enumerate(live)}
-        loaded = loader.load_files({name: render(item).encode() for name, item in by_file.items()})
+        files = {name: render(item).encode() for name, item in by_file.items()}
+        loaded = loader.load_files(files, warnings=True)
         if loaded.catalog is not None:
+            for item in (by_file[problem.file] for problem in loaded.problems if problem.code == "secret"):
+                item.note(item.place, SECRET)
             return loaded.catalog
         if not all(problem.file in by_file for problem in loaded.errors):
             raise ReconcilerError(f"the output would not be valid: {loaded.errors[0].message}")

@@ -66,19 +66,13 @@ def calendar_faults(calendars: Mapping[str, Calendar]) -> dict[str, Finding]:
 
 
 class DayChecks:
-    """Warnings as of `today`. A definition with a broken reference gives none, as it has an error."""
+    """Warnings as of `today`. Each check raises ReconcilerError for a definition with a broken reference."""
 
     def __init__(self, catalog: Catalog, today: date) -> None:
         self._zone = catalog.settings.timezone
         self._almanac = Almanac(catalog)
         self._today = today
         self._has_day = cache(self._search)
-
-    def warnings(self, spec: Model) -> list[Finding]:
-        try:
-            return [*self.empty(spec), *self.running_out(spec), *cron_surprises(spec)]
-        except (ReconcilerError, RecursionError):
-            return []
 
     def empty(self, spec: Model) -> Iterator[Finding]:
         """Rules whose keys contradict each other, and entries of `when` with no day to come."""

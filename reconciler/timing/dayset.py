@@ -4,10 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import MAXYEAR, MINYEAR, date
 from functools import lru_cache
 
-from reconciler.errors import ReconcilerError
-
-YEARS = range(1900, 2200)
-
 
 class DaySet:
     def __init__(self, of_year: Callable[[int], Iterable[date]]) -> None:
@@ -38,15 +34,6 @@ class DaySet:
 
 def days_from(first: date, last: date) -> Iterator[date]:
     return map(date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
-
-
-def check_span(first: date, last: date) -> None:
-    """Refuse a span that a user asked about, if it runs backwards or outside the years that are served."""
-    for day in (first, last):
-        if day.year not in YEARS:
-            raise ReconcilerError(f"{day} is past the limit: use the years {YEARS[0]} to {YEARS[-1]}")
-    if last < first:
-        raise ReconcilerError(f"the span ends ({last}) before it begins ({first})")
 
 
 def union(sets: list[DaySet]) -> DaySet:

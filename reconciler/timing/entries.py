@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from reconciler.spec.cron import compile_cron
 from reconciler.spec.schedules import When
 from reconciler.spec.values import DAY, show_clock
-from reconciler.timing.clock import instant, span
+from reconciler.timing.clock import ONE_DAY, instant, span
 from reconciler.timing.dayset import DaySet
 from reconciler.timing.start import Start
 
@@ -29,15 +30,22 @@ class Entry:
             return []
         zone = self.zone
         if self.follows_elapsed_time:
-            return [
-                Start(day, at, label, zone) for clock, label in self.clocks for at in passes(day, clock, zone)
-            ]
+            return self._elapsed(day)
         found = [Start(day, instant(day, clock, zone), label, zone) for clock, label in self.clocks]
         if repeat := self.repeat:
             begin, end = span(day, repeat.begin, repeat.end, zone)
             count = max(1, -((begin - end) // repeat.every))
             found.append(Start(day, begin, show_clock(repeat.begin), zone, repeat.every, count))
         return found
+
+    def _elapsed(self, day: date) -> list[Start]:
+        zone = self.zone
+        begin = instant(day, 0, zone)
+        if instant(day, DAY, zone) - begin == ONE_DAY:
+            return [Start(day, begin + timedelta(0, clock), label, zone) for clock, label in self.clocks]
+        return [
+            Start(day, at, label, zone) for clock, label in self.clocks for at in passes(day, clock, zone)
+        ]
 
     def reaches(self, day: date, moment: datetime) -> bool:
         """Whether a start of business date `day` could lie as late as `moment`."""
@@ -55,7 +63,6 @@ def _labelled(clocks: tuple[int, ...]) -> list[tuple[int, str]]:
     return [(clock, show_clock(clock)) for clock in sorted(set(clocks))]
 
 
-@lru_cache(maxsize=4096)
 def passes(day: date, clock: int, zone: str) -> tuple[datetime, ...]:
     """Each instant at which the clocks show this time: none in a gap, two in a repeated hour."""
     wall = datetime(day.year, day.month, day.day, tzinfo=ZoneInfo(zone)) + timedelta(seconds=clock)
@@ -69,6 +76,8 @@ def distinct(starts: list[Start], earlier: Iterable[Start]) -> list[Start]:
     An instant goes first to the starts of `earlier` dates, then to a single start, then to a repeat.
     """
     taken = {time for start in earlier for time in start.instances()}
+    if not taken and _in_order(starts):
+        return starts
     kept = []
     for start in sorted(starts, key=lambda start: (start.every is not None, start.time)):
         if start.every:
@@ -80,6 +89,12 @@ def distinct(starts: list[Start], earlier: Iterable[Start]) -> list[Start]:
             kept.append(start)
             taken.add(start.time)
     return sorted(_relabelled(kept), key=lambda start: start.time)
+
+
+def _in_order(starts: list[Start]) -> bool:
+    """Whether these are single starts whose times and labels both rise, as on almost every day."""
+    pairs = pairwise(starts)
+    return all(a.time < b.time and a.label < b.label and not (a.every or b.every) for a, b in pairs)
 
 
 def _relabelled(starts: list[Start]) -> Iterable[Start]:

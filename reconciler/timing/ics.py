@@ -63,6 +63,8 @@ def _check(event: Any) -> None:
     if "DTSTART" not in event:
         raise ValueError(f"{name} has no DTSTART")
     for rule in event.rrules:
+        if min(rule.get("INTERVAL", [1])) < 1:
+            raise ValueError(f"{name} has an INTERVAL below 1")
         times = len(rule.get("BYMINUTE", [0])) * len(rule.get("BYSECOND", [0]))
         if times > 1 or {"SECONDLY", "MINUTELY"} & set(rule.get("FREQ", ())):
             raise ValueError(f"{name} recurs more often than hourly, which is the limit")
