@@ -12,6 +12,7 @@ import typer
 
 from reconciler.timing.clock import iso
 
+SECTION_ROWS = 20
 COLOURS = {
     **dict.fromkeys(("succeeded", "submitted", "applied", "passed", "added"), "green"),
     **dict.fromkeys(("failed", "lost", "missed", "unmet", "rejected", "removed", "error"), "red"),
@@ -65,6 +66,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
     if cells:
         typer.echo("\n".join([typer.style(line(header), bold=True), *map(line, cells)]))
+
+
+def print_section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """A titled table of at most a screenful; nothing at all if there are no rows."""
+    if rows:
+        typer.echo(f"\n{title}")
+        print_table(header, rows[:SECTION_ROWS])
+    if len(rows) > SECTION_ROWS:
+        typer.echo(f"and {len(rows) - SECTION_ROWS} more, which --json lists")
 
 
 @contextmanager

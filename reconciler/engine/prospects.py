@@ -55,10 +55,11 @@ class Prospects:
 
     def awaits_outside(self) -> bool:
         """With nothing active: whether something from outside could still start a job."""
+        return any(map(self.waits_outside, self.possible))
+
+    def waits_outside(self, step: str) -> bool:
         return any(
-            self._is_outside(subject)
-            for step in self.possible
-            for _, subject in subjects(self.flow.steps[step].after, self.name)
+            self._is_outside(subject) for _, subject in subjects(self.flow.steps[step].after, self.name)
         )
 
     def _is_outside(self, subject: Subject) -> bool:

@@ -40,7 +40,7 @@ def wanted(state: State) -> Iterator[Watch]:
             yield _sensor_watch(state, name, sensor)
     for run in state.past.unfinished():
         if run.stage is Stage.WATCH and _is_outside(event_job(state, run)[1]):
-            yield _run_watch(state, run)
+            yield run_watch(state, run)
 
 
 def _sensor_watch(state: State, name: str, sensor: Sensor) -> Watch:
@@ -48,7 +48,7 @@ def _sensor_watch(state: State, name: str, sensor: Sensor) -> Watch:
     return Watch(f"sensor/{name}", source, sensor.agent, state.sensors[name].since, once=False)
 
 
-def _run_watch(state: State, run: Run) -> Watch:
+def run_watch(state: State, run: Run) -> Watch:
     step, wait_for = event_job(state, run)
     keys = {key: getattr(wait_for, key) for key in Source.model_fields}
     if file := wait_for.file:
@@ -122,7 +122,7 @@ def start(state: State, run: Run) -> None:
     _, wait_for = event_job(state, run)
     _count_down(state, run, f"approval: {wait_for.approval}" if wait_for.approval else "its event")
     if _is_outside(wait_for):
-        state.changes.effects.append(_run_watch(state, run))
+        state.changes.effects.append(run_watch(state, run))
     elif wait_for.event:
         state.event_watches.add(run.id)
         if wait_for.event.look_back:

@@ -86,6 +86,9 @@ class Memory:
     def order(self, id: str) -> Order | None:
         return self._orders.get(id)
 
+    def orders_of(self, day: dt.date) -> list[Order]:
+        return [order for order in self._orders.values() if order.date == day]
+
     def orders_since(self, day: dt.date) -> list[Order]:
         return [order for order in self._orders.values() if order.date >= day]
 

@@ -1,0 +1,4 @@
+# yaml-language-server: $schema=../schemas/reconciler.schema.json
+kind: Settings
+timezone: Europe/London
+period_begin: 06:00  # a night's work belongs to the day on which it began

@@ -1,0 +1,34 @@
+"""`why`: each thing that a job waits for, followed to its root, and why it did not run on a past date."""
+
+import datetime as dt
+from collections.abc import Collection, Sequence
+
+from reconciler.engine.operating.finding import check_date, find_work
+from reconciler.engine.records import Entry
+from reconciler.engine.state import State
+from reconciler.engine.why.inquiry import Inquiry
+from reconciler.engine.why.reasons import Explanation, Reason
+
+__all__ = ["Explanation", "Reason", "explain"]
+
+
+def explain(
+    state: State,
+    job: str,
+    day: dt.date | None = None,
+    absent: Collection[str] = (),
+    journal: Sequence[Entry] = (),
+) -> Explanation:
+    """It changes nothing. Without `day` it is about now; with one, about that business date.
+
+    `absent` names the agents that are missing, and as `@name` the systems that do not exist. `journal` is
+    that of the date, which tells of reactions that left no run. `state.live` should say whether a scheduler
+    runs. An engine whose snapshot has only the open orders of the next few days serves as well as a whole one.
+    """
+    check_date(day)
+    if not state.past.latest(job):
+        find_work(state.catalog, job)
+    reasons = Inquiry(state, absent, journal).about(job, day)
+    if not state.live:
+        reasons = [Reason("no scheduler is running", "reconciler serve"), *reasons]
+    return Explanation(job, day or state.clock.period, tuple(reasons))

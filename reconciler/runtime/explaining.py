@@ -1,0 +1,32 @@
+"""Asking the engine `why`, from a store, with what only the runtime knows: who is serving, and who is missing."""
+
+import datetime as dt
+
+from reconciler.engine.operating.finding import check_date
+from reconciler.engine.why import Explanation, explain
+from reconciler.runtime.ledger import load_engine, now
+from reconciler.runtime.views import agents_of, missing_systems
+from reconciler.store.history import History
+from reconciler.store.store import Store
+from reconciler.timing.clock import ONE_DAY, period_start
+
+
+def explain_job(store: Store, job: str, day: dt.date | None = None) -> Explanation:
+    check_date(day)
+    engine = load_engine(store)
+    state, served = engine.state, store.backend.is_served()
+    if served:
+        state.now = state.wall = now()
+    else:
+        # Nothing is saved: this only lets the periods turn that passed while no scheduler ran.
+        state.past.changes = engine.step(now(), live=False)
+        for run in state.changes.runs.values():
+            state.past.keep(run)
+    state.live = served
+    absent = {agent.name for agent in agents_of(store) if agent.missing}
+    absent |= {f"@{system}" for system in missing_systems(store, state.catalog)}
+    first = day or state.clock.period
+    journal = History(store).journal(
+        *(period_start(each, state.settings) for each in (first, first + ONE_DAY))
+    )
+    return explain(state, job, day, absent, [entry for entry in journal if day or entry.kind != "hold"])
