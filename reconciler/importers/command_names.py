@@ -47,4 +47,4 @@ def _name_of(program: PurePosixPath) -> str:
     name = EXTENSION.sub("", program.name)
     if name in VAGUE and program.parent.name:
         name = f"{program.parent.name}-{name}"
-    return name.lower().replace("_", "-")
+    return re.sub("[_.]", "-", name.lower())

@@ -44,9 +44,9 @@ class CrontabImport:
     def convert(self) -> None:
         item = self._next_item(1)
         with item.attempt():
-            for number, line in enumerate(self._source.text().split("\n"), 1):
+            for number, line in enumerate(re.split(r"\r\n?|\n", self._source.text()), 1):
                 item.place = Place(self._source.name, number)
-                self._read(line.lstrip().removesuffix("\r"), item)
+                self._read(line.lstrip(), item)
                 if item.body:
                     item = self._next_item(number)
         while item.comments and not item.comments[-1]:

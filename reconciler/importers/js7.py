@@ -63,7 +63,6 @@ class Js7Import:
                     kind,
                     node.text("name") or re.sub(r"(?i)\.\w*(workflow|schedule|calendar)$", "", stem),
                 )
-                item.body["description"] = node.text("title")
                 return _Object(kind, node, item)
             item.note(item.place, "this is not a calendar, a schedule or a workflow", Level.LOST)
         return None
@@ -86,6 +85,7 @@ class Js7Import:
         node, item = each.node, each.item
         node.ignore(*BOOKKEEPING)
         try:
+            item.body["description"] = node.text("title")
             if each.kind == "Calendar":
                 self._calendars.convert(node, item)
             elif each.kind == "Stream":

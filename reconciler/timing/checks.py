@@ -111,7 +111,7 @@ class DayChecks:
         if isinstance(spec, Calendar) and spec.to and spec.to < soon + NOTICE:
             return
         for path, rule in rules_of(spec):
-            last = self.data_end(rule)
+            last = self._data_end(rule)
             if last and last < soon and not (rule.to and rule.to < soon + NOTICE):
                 source = f"'{rule.ics.file}'" if rule.ics else "the holidays package"
                 yield Finding(path, f"{source} has no data after {last}: update it, or end this with `to`")
@@ -121,10 +121,10 @@ class DayChecks:
                 if last and last < soon:
                     yield Finding((key,), f"these dates run out on {last}: add more, or end this with `to`")
 
-    def data_end(self, rule: DayRule) -> date | None:
+    def _data_end(self, rule: DayRule) -> date | None:
         """The last day for which the rule's file or holiday table has data, unless that is far off."""
         if rule.ics:
-            return self._almanac.ics(rule.ics).last_day(rule.ics.match, self._zone)
+            return self._almanac.ics(rule.ics).last_day(None, self._zone)
         if rule.holidays:
             return holidays_end(rule.holidays, self._today.year, (self._today + NOTICE).year)
         return None

@@ -70,7 +70,7 @@ def test_a_command_stays_as_typed(crontab, command):
 
 
 def test_comments_are_kept_and_stay_comments(crontab):
-    done = crontab("\ufeff# first\x85kind: Pool\u2028x\r\n\r\n  0 1 * * * a\r\n# last\r\n")
+    done = crontab("\ufeff# first\x85kind: Pool\u2028x\r\n\r\n  0 1 * * * a\r# last\r\n")
     assert done.text.startswith("# first kind: Pool x\n")
     assert done.text.endswith("# last\n")
     assert [job.command for job in done.catalog.targets.values()] == ["a"]

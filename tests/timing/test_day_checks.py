@@ -36,7 +36,7 @@ def job(when):
         (calendar("include: {weekdays: sat}, exclude: {weekdays: fri-sun}"), "calendar 'c' selects no day"),
         (calendar("exclude: {ics: old.ics}"), "'old.ics' has no data after 2025-12-25"),
         (
-            calendar("exclude: {ics: {file: old.ics, match: Easter}}"),
+            calendar("exclude: {ics: {file: old.ics, match: Easter}, to: 2025-12-31}"),
             "no event whose summary matches 'Easter'",
         ),
         (calendar("exclude: {dates: [2026-01-01, 2026-07-03]}"), "run out on 2026-07-03"),

@@ -50,6 +50,10 @@ def test_a_calendar_is_its_includes_less_its_excludes_within_its_bounds(days):
     assert days(keys) == "03-15 03-16 03-23 04-06"
 
 
+def test_a_holiday_observed_in_the_year_before_is_kept(days):
+    assert days("include: {holidays: US}", "2021-12-30", "2022-01-03") == "2021-12-31 2022-01-01"
+
+
 def test_with_no_include_a_calendar_starts_from_every_day(days):
     assert days("exclude: {calendar: weekdays}", last="2026-01-10") == "01-03 01-04 01-10"
 
