@@ -45,6 +45,9 @@ class Content:
         """What no two documents share: jobs and streams have one set of names."""
         return "Job" if self.kind == "Stream" else self.kind, self.name
 
+    def exists_in(self, env: str | None) -> bool:
+        return not self.environments or env in self.environments
+
 
 @dataclass(eq=False, slots=True)
 class Document:

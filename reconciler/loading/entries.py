@@ -52,7 +52,7 @@ class Resolver:
             content = document.content
             if content.faults:
                 self.problems += map(document.problem, content.faults)
-            if content.environments and env not in content.environments:
+            if not content.exists_in(env):
                 self.elsewhere[content.key] = document
                 continue
             self._chosen.append(document)

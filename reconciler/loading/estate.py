@@ -13,6 +13,7 @@ from reconciler.loading.silencing import is_silenced
 from reconciler.loading.tree import DiskTree, MemoryTree
 from reconciler.spec.calendars import BUILT_IN
 from reconciler.spec.catalog import Catalog, Definition
+from reconciler.spec.jobs import Stream
 from reconciler.spec.schedules import Schedule
 from reconciler.spec.values import is_name
 from reconciler.timing.checks import ics_problem
@@ -83,7 +84,10 @@ class Estate:
             if entry.definition or content.template or self._left_out(entry):
                 unmodelled.discard(content.key)
         self.unread = unmodelled
-        explainer = Explainer(known, self.unread, absent)
+        outlined = {
+            entry.document.content.key for entry in self.entries if unmodelled and _is_outlined(entry)
+        }
+        explainer = Explainer(known, unmodelled - outlined, absent)
         for entry in self.entries:
             modelled = entry.modelled
             if modelled.faults:
@@ -128,6 +132,11 @@ class Estate:
         for entry in self.entries:
             if entry.modelled.related and entry.modelled.spec:
                 self.report(entry, relations.faults(entry.modelled.spec))
+
+
+def _is_outlined(entry: Entry) -> bool:
+    """Whether a stream with errors still shows every event that it has: just those of its jobs."""
+    return type(entry.modelled.partial) is Stream and "create" not in repr(entry.modelled.data)
 
 
 def _in_draft(entry: Entry, fault: Fault) -> bool:

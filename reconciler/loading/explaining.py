@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from reconciler.errors import did_you_mean
 from reconciler.loading.inheritance import holds
-from reconciler.loading.problems import Fault, KeyPath
+from reconciler.loading.problems import MAX_FAULTS, Fault, KeyPath
 from reconciler.spec.conditions import ConditionError
 from reconciler.spec.jobs import Job, Step, Stream
 
@@ -49,7 +49,12 @@ OTHER_WORDS = {
 
 
 def explain(error: ValidationError, model: type[BaseModel], data: dict[str, Any]) -> list[Fault]:
-    found = [(_path(each, data), each) for each in error.errors(include_url=False)]
+    # A list whose items were all refused is reported as too short as well.
+    errors = [
+        each for each in error.errors()[:MAX_FAULTS] if not (each["type"] == "too_short" and each["input"])
+    ]
+    errors.sort(key=lambda each: each["type"] != "string_type")
+    found = [(_path(each, data), each) for each in errors]
     # A union complains once for each branch. Only that of the right shape has anything to say.
     telling = {path[:n] for path, each in found if not _misshapen(each) for n in range(len(path) + 1)}
     telling |= {path[:n] for path, _ in found for n in range(len(path))}

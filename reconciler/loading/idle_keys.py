@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reconciler.loading.problems import Fault, KeyPath, warning
+from reconciler.loading.problems import Fault, KeyPath
 from reconciler.loading.walking import Place, task_of
 from reconciler.spec.base import Model
 from reconciler.spec.jobs import Step, Target
@@ -25,11 +25,6 @@ def idle_keys(place: Place) -> Iterator[Fault]:
 def _of_target(target: Target) -> Iterator[Fault]:
     if not target.after:
         yield from _idle((), target, ("wait", "keep", "window"), "without `after`")
-        if target.days and not target.monitor:
-            message = (
-                "`days` limits reactions, and this has no `after`: to limit a schedule, put it in `when`"
-            )
-            yield warning("no-effect", ("days",), message)
     if not target.when:
         where = "without `when`: a Schedule that runs this has its own"
         yield from _idle((), target, ("catch_up", "catch_up_within"), where)

@@ -4,40 +4,16 @@ import gc
 import time
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
 
-from reconciler.errors import did_you_mean
-from reconciler.loading.cautions import add_warnings
-from reconciler.loading.documents import Document, Reader, Source, texts, unreadable
-from reconciler.loading.estate import Estate, Origin
-from reconciler.loading.problems import Fault, Invalid, Problem, warning
-from reconciler.loading.scenarios import check_scenarios
+from reconciler.loading.documents import Reader, Source, unreadable
+from reconciler.loading.problems import Invalid, Problem
 from reconciler.loading.tree import DiskTree, MemoryTree, Stamp, is_definition, is_ignored
+from reconciler.loading.verdict import Judge, Loaded
 from reconciler.spec.catalog import Catalog
 
+__all__ = ["Invalid", "Loaded", "Loader", "load"]
 SECOND = 10**9
-
-
-@dataclass(frozen=True)
-class Loaded:
-    """The verdict on a tree. There is a catalog only when there are no errors."""
-
-    catalog: Catalog | None
-    problems: list[Problem]
-    environments: tuple[str, ...] = ()
-    documents: int = 0
-
-    @property
-    def errors(self) -> list[Problem]:
-        return [problem for problem in self.problems if problem.severity == "error"]
-
-    def checked(self) -> Catalog:
-        """The catalog; raises Invalid if there is none."""
-        if self.catalog is None:
-            raise Invalid(self.problems)
-        return self.catalog
 
 
 def load(path: Path | str, env: str | None = None) -> Catalog:
@@ -51,8 +27,8 @@ class Loader:
         self.env = env or None
         self._reader = Reader()
         self._files: dict[str, tuple[Stamp | None, Source]] = {}
-        self._ignore: list[str] = []
-        self._named: list[str] = []
+        self._ignore: tuple[str, ...] = ()
+        self._named: tuple[str, ...] = ()
 
     def load(self, warnings: bool = True) -> Loaded:
         """Read the tree as it is now. Bad input is reported, never raised."""
@@ -70,21 +46,26 @@ class Loader:
         with _no_collection():
             paths = sorted(path for path in files if is_definition(path) or path == self.path.name)
             sources = {path: self._reader.read(path, label + path, files[path]) for path in paths}
-            return _judge(sources, MemoryTree(files), self.env, warnings, every_environment=False)[0]
+            return Judge(sources, MemoryTree(files), warnings).verdict(self.env)
 
     def fingerprint(self) -> Hashable:
         """Changes when a definition file, a file that the last load saw named, or the root's target does."""
         tree = DiskTree(self.path)
-        stamps = tree.scan()
-        if self._ignore:
-            stamps = {path: each for path, each in stamps.items() if not is_ignored(path, self._ignore)}
-        return tree.root, len(stamps), hash(frozenset(stamps.items())), tuple(map(tree.stamp, self._named))
+        with _no_collection():
+            count, digest = self._digest(tree.scan())
+        return tree.root, count, digest, tuple(map(tree.stamp, self._named))
+
+    def _digest(self, stamps: Mapping[str, Stamp | str]) -> tuple[int, int]:
+        counted = [
+            each for each in stamps.items() if not (self._ignore and is_ignored(each[0], self._ignore))
+        ]
+        return len(counted), hash(frozenset(counted))
 
     def _load(self, warnings: bool, every_environment: bool) -> Loaded:
         with _no_collection():
             tree = DiskTree(self.path)
-            sources = self._read(tree)
-            loaded, self._ignore, self._named = _judge(sources, tree, self.env, warnings, every_environment)
+            loaded = Judge(self._read(tree), tree, warnings).verdict(self.env, every_environment)
+        self._ignore, self._named = loaded.ignore, loaded.named_files
         if warnings and loaded.catalog and not loaded.documents:
             message = "there are no definitions here: they are read from *.yaml and *.yml files"
             loaded.problems.append(Problem(str(self.path), 1, 1, "warning", message, "empty"))
@@ -121,7 +102,7 @@ def _settled(stamp: Stamp, now: int) -> bool:
 
 @contextmanager
 def _no_collection() -> Iterator[None]:
-    """Loading makes many objects that all stay; the collector's passes over them would double its time."""
+    """Making an object for each file sets off the collector, whose passes would double the time taken."""
     enabled = gc.isenabled()
     gc.disable()
     try:
@@ -129,76 +110,3 @@ def _no_collection() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
-
-
-def _judge(
-    sources: dict[str, Source],
-    tree: DiskTree | MemoryTree,
-    env: str | None,
-    warnings: bool,
-    every_environment: bool,
-) -> tuple[Loaded, list[str], list[str]]:
-    """The verdict, the globs of the files that were passed over, and the other files that were named."""
-    ignore = _ignore_globs(sources)
-    kept = [source for path, source in sources.items() if not (ignore and is_ignored(path, ignore))]
-    documents = [document for source in kept for document in source.documents]
-    problems = [source.problem for source in kept if source.problem]
-    limited = [document for document in documents if document.content.environments]
-    environments = tuple(sorted({name for each in limited for name in each.content.environments}))
-    chosen: tuple[str | None, ...] = environments if environments and env is None else (env,)
-    if limited and env not in environments and not (env is None and every_environment):
-        problems.append(limited[0].problem(_environment_fault(env, environments)))
-    estates = [Estate(Origin(documents, each, tree), warnings) for each in chosen]
-    for estate in estates:
-        check_scenarios(estate)
-        if warnings:
-            add_warnings(estate, date.today())
-    problems = sorted({*problems, *_combine(estates)})
-    if not warnings:
-        problems = [problem for problem in problems if problem.severity == "error"]
-    valid = all(problem.severity != "error" for problem in problems)
-    named = sorted({path for estate in estates for path in estate.named_files})
-    return (
-        Loaded(estates[0].catalog if valid else None, problems, environments, len(documents)),
-        ignore,
-        named,
-    )
-
-
-def _ignore_globs(sources: dict[str, Source]) -> list[str]:
-    """The `ignore` of each Settings, unless that itself stands in a file which another one ignores."""
-    found: dict[Document, list[str]] = {
-        document: list(texts(document.content.data.get("ignore")))
-        for source in sources.values()
-        for document in source.documents
-        if document.content.kind == "Settings" and document.content.data
-    }
-    return [
-        glob
-        for document, globs in found.items()
-        if not any(is_ignored(document.file, found[other]) for other in found if other.file != document.file)
-        for glob in globs
-    ]
-
-
-def _environment_fault(env: str | None, environments: tuple[str, ...]) -> Fault:
-    names = ", ".join(environments)
-    if env is None:
-        message = f"these definitions differ by environment: choose one of {names} with --env"
-        return Fault(("environments",), message, "environment", on_key=True)
-    hint = did_you_mean(env, environments)
-    message = f"no document names the environment '{env}', so all those for {names} are left out{hint}"
-    return warning("unknown-environment", ("environments",), message)
-
-
-def _combine(estates: list[Estate]) -> Iterator[Problem]:
-    """Each problem once, naming its environments unless it is in all."""
-    found: dict[Problem, dict[str, None]] = {}
-    for estate in estates:
-        for problem in estate.problems:
-            found.setdefault(problem, {})[estate.origin.env or ""] = None
-    for problem, names in found.items():
-        everywhere = len(names) == len(estates)
-        yield (
-            problem if everywhere else replace(problem, message=f"{problem.message} (in {', '.join(names)})")
-        )

@@ -15,6 +15,7 @@ from reconciler.loading.rules import own_faults
 from reconciler.spec.base import Document, absent
 from reconciler.spec.catalog import KINDS
 from reconciler.spec.jobs import Job, Step
+from reconciler.spec.values import is_name
 from reconciler.timing.references import Reference, files_named
 
 SCHEDULING = ("when", "catch_up", "catch_up_within")
@@ -132,5 +133,7 @@ def _salvage(kind: str, data: Data, faults: list[Fault]) -> Document | None:
                 step["command"] = "true"
         else:
             kept.pop(str(path[0]), None)
+    if kind == "Stream" and "jobs" in kept:
+        kept["jobs"] = {name: step for name, step in kept["jobs"].items() if is_name(name)}
     spec: Document | None = _validate(KINDS[kind], _tidy(kind, FILLERS.get(kind, {}) | kept))[0]
     return spec.model_copy(update={"run": ()}) if spec and kind == "Schedule" and "run" not in kept else spec

@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.events import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
 
-from reconciler.loading.problems import Fault
+from reconciler.loading.problems import MAX_FAULTS, Fault
 from reconciler.loading.syntax import explain_syntax
 from reconciler.spec.base import NullWord
 
@@ -35,6 +35,7 @@ PROLOGUE = re.compile(
 )
 # The C parser, fifteen times the faster, refuses the colon of `{at: 09:00}`. It is shown a stand-in.
 INNER_COLON = re.compile(r":(?<=[\w\]]:)(?=[\w/$%-])")
+COLON = re.compile(r"\s*:")
 STAND_IN = "\ue000"
 
 
@@ -112,7 +113,7 @@ class _Builder:
         self.next()
         if type(extra := self.next()).__name__ != "StreamEndEvent":
             raise Refusal(extra, "a second document begins here: put a line of --- before it")
-        return value, first.start_mark.line, self.faults
+        return value, first.start_mark.line, self.faults[:MAX_FAULTS]
 
     def value(self, event: Any, depth: int) -> Any:
         kind = type(event)
@@ -154,11 +155,10 @@ class _Builder:
 
     def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
-            raise Refusal(
-                event,
-                f"no anchor &{event.anchor} is complete before this point of the document; "
-                "if the value is text that begins with *, put it in quotes",
-            )
+            if event.anchor[0] in "/.":
+                raise Refusal(event, 'a value that begins with * needs quotes, as in "*/5 * * * *"')
+            message = f"there is no anchor &{event.anchor} before this alias in its document"
+            raise Refusal(event, f"{message}; text that begins with * needs quotes")
         value, size, height = self.anchors[event.anchor]
         self.expansion += size
         if self.expansion > MAX_EXPANSION:
@@ -179,7 +179,7 @@ class _Builder:
                 raise Refusal(event, "a key must be text; if this is a value with braces, put it in quotes")
             held = self.next()
             value = self.value(held, depth)
-            if value is None and not self.text[event.end_mark.index :].lstrip().startswith(":"):
+            if value is None and not COLON.match(self.text, event.end_mark.index):
                 self.faults.append(_fault(event, _lone_key(key)))
             elif key in found or (key == "<<" and merged is not None):
                 hint = ": put a line of --- between documents" if key == "kind" and depth == 1 else ""

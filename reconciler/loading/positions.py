@@ -29,7 +29,7 @@ def locate(text: str, path: KeyPath, fault: Fault) -> tuple[int, int]:
             key, node = node.children[part]
         elif part != 0:  # One item may stand alone where a list is expected.
             return _start(key)
-    if fault.on_key or type(node.event) is not ScalarEvent or not node.event.value:
+    if fault.on_key or type(node.event) is not ScalarEvent or not (node.event.value or node.event.style):
         return _start(key)
     return _inside(text, node.event, fault.offset) if fault.offset else _start(node)
 

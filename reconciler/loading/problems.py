@@ -9,6 +9,8 @@ from reconciler.errors import ReconcilerError
 Severity = Literal["error", "warning"]
 KeyPath = tuple[str | int, ...]
 SHOWN_WIDTH = 160
+MAX_FAULTS = 500
+"""Of one document's syntax, and of its keys and values."""
 
 
 @dataclass(frozen=True, slots=True)

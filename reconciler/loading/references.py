@@ -1,5 +1,6 @@
 """What a definition names, what it offers to others, and the message for a name that leads nowhere."""
 
+from collections import Counter
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ Symbol = tuple[str, str]
 """A set of names and a name in it. The sets are the kinds (`Job` has streams too) and these:"""
 STEP, STREAM_EVENT, AGENT_OR_GROUP = "Step", "StreamEvent", "AgentOrGroup"
 MAX_HINTS = 25
+MAX_PER_VALUE = 50
 NOUNS = {"Job": "job or stream", AGENT_OR_GROUP: "agent or group"}
 
 
@@ -92,8 +94,14 @@ class Explainer:
         self._hints: dict[Symbol, str] = {}
 
     def faults(self, spec: Document) -> Iterator[Fault]:
+        found: Counter[KeyPath] = Counter()
         for each in references(spec):
-            if each.symbol not in self._known and (message := self._message(each)):
+            if (
+                each.symbol not in self._known
+                and found[each.path] < MAX_PER_VALUE
+                and (message := self._message(each))
+            ):
+                found[each.path] += 1
                 on_key = each.symbol[0] == "Pool"
                 yield Fault(each.path, message, "reference", on_key=on_key, offset=each.offset)
 

@@ -16,6 +16,7 @@ from reconciler.spec.schedules import Schedule, When
 from reconciler.spec.settings import Agent
 from reconciler.timing.checks import calendar_faults
 
+MAX_NESTED = 20
 Located = tuple[tuple[str, str], Fault]
 """A fault, with the kind and name of its definition."""
 
@@ -52,9 +53,16 @@ class Relations:
     def loops(self) -> Iterator[Located]:
         for name, finding in calendar_faults(self._catalog.calendars).items():
             yield ("Calendar", name), Fault(finding.path, finding.message, "loop")
-        for loop in loops({name: nested for name, nested in self._nesting.items() if nested}):
+        circles = list(loops({name: nested for name, nested in self._nesting.items() if nested}))
+        for loop in circles:
             message = f"stream '{loop[0]}' would run inside itself: {show_loop(loop)}"
             yield ("Stream", loop[0]), Fault(self._nesting[loop[0]][loop[1]], message, "loop")
+        deep = self._nested
+        for _ in range(MAX_NESTED):
+            deep = {inner for name in deep for inner in self._nesting.get(name, ())}
+        if not circles and (name := min(deep & self._nesting.keys(), default="")):
+            message = f"this is nested in other streams deeper than the limit of {MAX_NESTED}"
+            yield ("Stream", name), Fault(("name",), message, "limit")
 
     def faults(self, spec: Document) -> Iterator[Fault]:
         if type(spec) is Schedule:

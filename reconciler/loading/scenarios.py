@@ -90,7 +90,9 @@ def _home(origin: Origin, scenario: Scenario) -> Document:
 
 def _edit(origin: Origin, step: ScenarioStep, home: Document, index: int) -> tuple[Origin, list[Fault]]:
     present = {
-        each: f"{each.content.kind}/{each.content.name}" for each in origin.documents if _in(origin.env, each)
+        each: f"{each.content.kind}/{each.content.name}"
+        for each in origin.documents
+        if each.content.exists_in(origin.env)
     }
     removed, names = [_normal(text) for text in step.remove], set(present.values())
     faults = [
@@ -105,15 +107,11 @@ def _edit(origin: Origin, step: ScenarioStep, home: Document, index: int) -> tup
         )
         for number, data in enumerate(step.apply)
     ]
-    replaced = {each.content.key for each in applied if _in(origin.env, each)}
+    replaced = {each.content.key for each in applied if each.content.exists_in(origin.env)}
     gone = {each for each, name in present.items() if name in removed or each.content.key in replaced}
     return replace(
         origin, documents=[each for each in origin.documents if each not in gone] + applied
     ), faults
-
-
-def _in(env: str | None, document: Document) -> bool:
-    return not document.content.environments or env in document.content.environments
 
 
 def _normal(text: str) -> str:

@@ -84,6 +84,8 @@ class DiskTree:
     def stamp(self, path: str) -> Stamp | str:
         try:
             return stamp(os.stat(f"{self.root}/{path}"))
+        except FileNotFoundError:
+            return "it does not exist; name your definitions, or make some with `reconciler init`"
         except (OSError, ValueError) as error:
             return str(getattr(error, "strerror", error))
 

@@ -13,6 +13,10 @@ from reconciler.spec.values import ANY_CASE, DAY, Clock, Codes, Duration, Interv
 def _runnable(command: str | tuple[str, ...]) -> str | tuple[str, ...]:
     if not (command and (command if isinstance(command, str) else command[0]).strip()):
         raise ValueError("the command is empty")
+    if isinstance(command, tuple) and command[0].startswith("-"):
+        raise ValueError(
+            "YAML reads [ ... ] as a list: for the shell's test, put the whole command in quotes"
+        )
     return command
 
 

@@ -1,0 +1,31 @@
+import json
+import re
+from pathlib import Path
+
+from reconciler.loading.schemas import ANY_KIND, schema_files
+from reconciler.loading.silencing import CODES
+from reconciler.simulation.scenarios import check
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_the_examples_of_the_language_make_one_valid_tree(tree):
+    blocks = re.findall(r"```yaml\n(.*?)```", (DOCS / "language.md").read_text(), re.DOTALL)
+    assert len(blocks) >= 8
+    assert tree.warnings(*blocks) == []
+    catalog = tree.catalog(env="prod")
+    assert [check(catalog, each).passed for each in catalog.scenarios.values()] == [True]
+
+
+def test_every_key_of_these_kinds_is_in_the_reference():
+    text = (DOCS / "language.md").read_text()
+    definitions = json.loads(schema_files()[ANY_KIND])["definitions"]
+    models = "Settings Job Stream Step Pool Agent Scenario ScenarioStep Outcome Retry Guard Monitor Notify"
+    models += " Window Out Cycle Parameter Secret"
+    keys = {key for model in models.split() for key in definitions[model]["properties"]}
+    assert {key for key in keys if not re.search(rf"`(\w+\.|{{)?{key}[`:]", text)} == set()
+
+
+def test_every_warning_is_listed():
+    listed = re.findall(r"^\| `(\w[\w-]+)` \|", (DOCS / "validation.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(CODES)
