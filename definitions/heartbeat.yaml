@@ -8,9 +8,3 @@ when:
   repeat: {every: 10s}
 catch_up: none
 overlap: skip
----
-kind: Job
-name: record-heartbeat
-description: Reacts to each heartbeat, and is passed what it measured.
-after: heartbeat
-command: echo "$RECONCILER_EVENT_FREE KiB free"

@@ -1,13 +1,4 @@
 # yaml-language-server: $schema=../../schemas/reconciler.schema.json
-kind: Job
-name: fx-rates
-description: Fetches the closing exchange rates.
-labels: {team: treasury}
-when: {calendar: bank-days, at: 17:30}
-command: echo "EURGBP=0.86" >> "$RECONCILER_OUTPUT"
-retry: {times: 2, delay: 5m}
-timeout: 20m
----
 kind: Stream
 name: end-of-day
 description: Closes the books of a bank day.
@@ -47,11 +38,3 @@ jobs:
   call-support:
     after: interest:failed or revalue:failed or balance:failed
     command: echo "someone should look at the end of day"
----
-kind: Job
-name: statements
-description: Prints the day's statements, once its books are closed.
-labels: {team: ledger}
-after: end-of-day[today]
-not_before: 20:00
-command: echo "statements for $RECONCILER_DATE"

@@ -1,16 +1,4 @@
 # yaml-language-server: $schema=../../schemas/reconciler.schema.json
-kind: Schedule
-name: payday
-description: The 25th, or the bank day before it.
-run: payroll
-when:
-  days: {monthdays: 25}
-  working_days: bank-days
-  on_non_working: before
-  at: 09:00
-variables: {staff: monthly}
-catch_up: all
----
 kind: Job
 name: payroll
 labels: {team: people}
@@ -19,9 +7,3 @@ parameters:
 command: echo "paying the $staff staff"
 pools: {ledger: 1}
 monitor: {start_by: 09:15}
----
-kind: Job
-name: payslips
-labels: {team: people}
-after: payroll
-command: echo "payslips sent"

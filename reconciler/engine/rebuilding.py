@@ -31,6 +31,7 @@ def rebuild(state: State, snapshot: Snapshot) -> None:
 
 
 def index_runs(state: State) -> None:
+    newly_queued = list(state.newly_queued)
     for index in (state.admitted, state.behind, state.queues, state.busy, state.pooled, state.open_streams):
         index.clear()
     for run in sorted(state.past.unfinished(), key=lambda run: run.arrival):
@@ -46,3 +47,4 @@ def index_runs(state: State) -> None:
             streams.open_flow(state, run)
         elif run.stage is Stage.WATCH and watches.event_job(state, run)[1].event:
             state.event_watches.add(run.id)
+    state.newly_queued = newly_queued

@@ -5,8 +5,3 @@ description: The days on which the bank is open.
 include: {weekdays: mon-fri}
 exclude:
   - holidays: {country: GB, subdivision: ENG}
----
-kind: Pool
-name: ledger
-description: Connections to the ledger database.
-slots: 2
