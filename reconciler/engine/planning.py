@@ -26,22 +26,27 @@ WORK_NOT_DONE = frozenset({Status.MISSED, Status.HELD, Status.UNMET, Status.SKIP
 
 def turn(state: State) -> None:
     """Plan and submit what a new period brings within reach, and forget orders that are long over."""
-    period, ahead = state.clock.period, state.settings.plan_days
-    days = [period + ONE_DAY * offset for offset in range(ahead, max(ahead, REACH) + 1)]
-    for schedule in state.catalog.schedules.values():
+    period, schedules = state.clock.period, state.catalog.schedules
+    days = _entering(period, state.settings.plan_days)
+    for schedule in schedules.values():
         if schedule.plan == "auto" and not schedule.draft:
             for day in days:
                 plan_day(state, schedule, day)
-    oldest, submit_until = period - ORDER_MEMORY, period + ONE_DAY * max(state.settings.submit_days, REACH)
+    days, oldest = _entering(period, state.settings.submit_days), period - ORDER_MEMORY
     for name, by_day in state.plan.items():
-        for day, orders in list(by_day.items()):
-            for order in list(orders.values()) if day <= submit_until else ():
-                if not order.submitted and order.open:
-                    submit_if_due(state, order, state.catalog.schedules.get(name))
-                elif day < oldest and not order.open:
-                    del orders[order.id], state.orders[order.id]
-            if not orders:
+        for day in days:
+            for order in by_day.get(day, {}).values():
+                submit_if_due(state, order, schedules.get(name))
+        for day in [day for day in by_day if day < oldest]:
+            for order in [order for order in by_day[day].values() if not order.open]:
+                del by_day[day][order.id], state.orders[order.id]
+            if not by_day[day]:
                 del by_day[day]
+
+
+def _entering(period: dt.date, ahead: int) -> list[dt.date]:
+    """The date that has just come within `ahead` days, and any later one that may have a start in this period."""
+    return [period + ONE_DAY * offset for offset in range(ahead, max(ahead, REACH) + 1)]
 
 
 def replan(state: State, name: str) -> None:
@@ -83,7 +88,7 @@ def _lanes(schedule: Schedule) -> Iterator[tuple[str, str | None]]:
 
 
 def submit_if_due(state: State, order: Order, schedule: Schedule | None) -> None:
-    if schedule and not order.submitted and _is_submitted(state, order, schedule):
+    if schedule and order.open and not order.submitted and _is_submitted(state, order, schedule):
         order.submitted = True
         state.changes.orders[order.id] = order
 

@@ -1,11 +1,10 @@
 """A definitions tree to a checked catalog. A Loader remembers its work, so a reload costs what changed."""
 
-import gc
 import time
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping
 from pathlib import Path
 
+from reconciler.collector import no_collection
 from reconciler.loading.documents import Reader, Source, unreadable
 from reconciler.loading.problems import Invalid, Problem
 from reconciler.loading.tree import DiskTree, MemoryTree, Stamp, is_definition, is_ignored
@@ -43,7 +42,7 @@ class Loader:
 
         Only the files that are needed are looked up. Documents that this loader has read are not read again.
         """
-        with _no_collection():
+        with no_collection():
             paths = sorted(path for path in files if is_definition(path) or path == self.path.name)
             sources = {path: self._reader.read(path, label + path, files[path]) for path in paths}
             return Judge(sources, MemoryTree(files), warnings).verdict(self.env)
@@ -51,7 +50,7 @@ class Loader:
     def fingerprint(self) -> Hashable:
         """Changes when a definition file, a file that the last load saw named, or the root's target does."""
         tree = DiskTree(self.path)
-        with _no_collection():
+        with no_collection():
             count, digest = self._digest(tree.scan())
         return tree.root, count, digest, tuple(map(tree.stamp, self._named))
 
@@ -62,7 +61,7 @@ class Loader:
         return len(counted), hash(frozenset(counted))
 
     def _load(self, warnings: bool, every_environment: bool) -> Loaded:
-        with _no_collection():
+        with no_collection():
             tree = DiskTree(self.path)
             loaded = Judge(self._read(tree), tree, warnings).verdict(self.env, every_environment)
         self._ignore, self._named = loaded.ignore, loaded.named_files
@@ -98,15 +97,3 @@ def _settled(stamp: Stamp, now: int) -> bool:
     """A file written within one tick of the file system's clock could change again and keep its stamp."""
     tick = SECOND // 10 if stamp[0] % SECOND else 2 * SECOND
     return now - stamp[0] > tick
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Making an object for each file sets off the collector, whose passes would double the time taken."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from reconciler.collector import no_collection
 from reconciler.engine.archive import Changes, Snapshot
 from reconciler.engine.effects import Effect, Kill, Launch
 from reconciler.engine.engine import Engine
@@ -125,6 +126,7 @@ class Simulator:
             raise ReconcilerError("jobs that take no time start each other without end; give them a `takes`")
         return changes
 
+    @no_collection()
     def run_until(self, end: dt.datetime) -> None:
         """Make every step before `end`, and leave the clock there."""
         if end - self.now > dt.timedelta(days=MAX_DAYS):
@@ -157,6 +159,7 @@ class Simulator:
     def row(self, run: Run) -> Row:
         return Row(_time_of(run), self.memory.names.get(run.id, run.job), run.status, run.date)
 
+    @no_collection()
     def rows(self) -> list[Row]:
         return [self.row(run) for run in self.runs()]
 

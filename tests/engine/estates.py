@@ -30,7 +30,7 @@ def when(rng):
 def condition(rng, terms):
     text = rng.choice(terms)
     for _ in range(rng.randrange(3)):
-        text += rng.choice([" and ", " or ", " and not "]) + rng.choice(terms)
+        text += rng.choice([" and ", " or ", " or ", " and not "]) + rng.choice(terms)
     return text
 
 
@@ -83,10 +83,10 @@ def target(rng, name, earlier):
         sprinkle(rng, document, 0.15, {"keep_open": "30h", "cycle": {"every": "2h", "limit": 2}})
     else:
         document = {"kind": "Job", **task(rng)}
-    if rng.random() < 0.6:
+    if len(earlier) < 2 or rng.random() < 0.35:
         document["when"] = when(rng)
         document["catch_up"] = rng.choice(["none", "latest", "all"])
-    if rng.random() < 0.5:
+    if rng.random() < (0.3 if "when" in document else 0.8):
         document["after"] = condition(rng, terms)
         extra = (
             {"wait": "3h"}

@@ -57,7 +57,7 @@ def test_rerun_in_a_stream(night, flag, jobs):
 def test_a_dry_run_tells_and_changes_nothing(night):
     night = night(STREAM)
     assert night.do("05 02:00", "rerun s.a --downstream --dry-run").lines[1].endswith("s.b, s.c, z")
-    assert later(night) == [] and night.memory.journal == []
+    assert night.memory.journal == [] and later(night) == []
 
 
 def test_rerun_takes_the_current_definition_but_the_stream_run_keeps_its_own(night):
