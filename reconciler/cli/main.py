@@ -29,6 +29,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "import": ("importing", DEFINITIONS),
     "serve": ("serve", SCHEDULER),
     "apply": ("apply", SCHEDULER),
+    "token": ("token", SCHEDULER),
     "status": ("status", LOOKING),
     "revisions": ("revisions", LOOKING),
     "history": ("history", LOOKING),

@@ -1,0 +1,93 @@
+"""What every request passes before it is routed: Host, Origin and size. And the headers of every answer."""
+
+import ipaddress
+import os
+import socket
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from reconciler.web.process import Setup
+
+MAX_BODY = 256 * 1024
+MAX_ADDRESS = 4096
+TOO_LARGE = f"the request is larger than the limit of {MAX_BODY:,} bytes"
+HOSTS_VARIABLE = "RECONCILER_WEB_HOSTS"
+HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+class Exposure:
+    """By which names the server may be called, and whether anyone beyond this machine can."""
+
+    def __init__(self, setup: Setup) -> None:
+        proxied = os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split()
+        self.local = ipaddress.ip_address(setup.address).is_loopback and not proxied
+        self._names = {"localhost", setup.host.lower(), *map(_without_port, proxied)}
+        if not self.local:
+            self._names.add(socket.gethostname().lower())
+
+    def answers_to(self, host: str) -> bool:
+        """A name that someone else points at this address must not let their page read ours."""
+        name = _without_port(host.lower())
+        try:
+            return ipaddress.ip_address(name.strip("[]")).is_loopback or not self.local
+        except ValueError:
+            return name in self._names
+
+
+def _without_port(host: str) -> str:
+    name, colon, port = host.rpartition(":")
+    return name if colon and port.isdigit() else host
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, exposure: Exposure) -> None:
+        self.app, self.exposure = app, exposure
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        size = 0
+
+        async def receive_within_limit() -> Message:
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > MAX_BODY:
+                raise HTTPException(413, TOO_LARGE)
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        refusal = self._refusal(scope)
+        # Every body is JSON, whatever `curl -d` calls it. A form on another site fails the test of Origin.
+        MutableHeaders(scope=scope)["content-type"] = "application/json"
+        app = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self.app
+        await app(scope, receive_within_limit, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
+        host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "")
+        if not self.exposure.answers_to(host):
+            return 400, f"this server does not answer to that host name; add the name to {HOSTS_VARIABLE}"
+        if origin is not None and origin.lower().partition("://")[2] != host.lower():
+            return 403, "the request comes from a page of another site"
+        if length.isdecimal() and (len(length) > 18 or int(length) > MAX_BODY):
+            return 413, TOO_LARGE
+        if len(scope["path"]) + len(scope["query_string"]) > MAX_ADDRESS:
+            return 414, f"the address is longer than the limit of {MAX_ADDRESS:,} characters"
+        if "\0" in scope["path"] or b"%00" in scope["query_string"]:
+            return 400, "the address holds a NUL character"
+        return None

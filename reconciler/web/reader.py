@@ -1,0 +1,59 @@
+"""The one thread on which everything is read and rendered.
+
+Threads that fetch rows side by side spend their time handing the interpreter lock back and forth. Taking turns
+is quicker, needs one connection, and lets the caches do without locks.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Concatenate, ParamSpec, TypeVar
+
+from fastapi import Depends, Request
+
+from reconciler.store.store import Store, StoreError, open_store
+from reconciler.web.estate import Estate
+from reconciler.web.process import Setup
+from reconciler.web.whatif.forecasts import Forecasts
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.state = setup, Path(setup.state)
+        self._thread = ThreadPoolExecutor(1, "reader")
+        self._estate: Estate | None = None
+        self.forecasts = Forecasts(self._thread)
+
+    async def read(self, view: Callable[Concatenate[Estate, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        def work() -> T:
+            try:
+                return view(self._current(), *args, **kwargs)
+            except StoreError:
+                # The connection may be broken for good.
+                self._estate = None
+                raise
+
+        return await asyncio.wrap_future(self._thread.submit(work))
+
+    async def connect(self) -> Store:
+        """A connection of the caller's own, for what takes too long to keep the others waiting."""
+        return await self.read(lambda estate: estate.store.another())
+
+    def _current(self) -> Estate:
+        if self._estate:
+            self._estate.refresh()
+        else:
+            self._estate = Estate(open_store(self.state, self.setup.db, self.setup.system), self.state)
+        return self._estate
+
+
+async def _reader(request: Request) -> Reader:
+    reader: Reader = request.app.state.reader
+    return reader
+
+
+Reading = Annotated[Reader, Depends(_reader)]

@@ -1,0 +1,79 @@
+"""Keeping the expectations for the dates that people look at.
+
+A large day takes seconds to simulate. So it is done in slices between pages, and a page shows what there is.
+"""
+
+import datetime as dt
+import logging
+import time
+from collections.abc import Generator
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+
+from reconciler.store import browsing
+from reconciler.web.estate import Estate
+from reconciler.web.whatif.projection import Expected, Projection
+
+SLICE_SECONDS = 0.005
+FRESH_SECONDS = 15
+REST = 20
+"""An expectation is kept at least this many times as long as it took to make."""
+USUAL_SECONDS = 600
+QUICK_TO_ASK = 200
+"""The usual durations of fewer jobs than this are read anew each time."""
+KEPT_DATES = 4
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Forecast:
+    expected: Expected | None = None
+    working: bool = False
+    action: int = -1
+    stale_at: float = 0.0
+
+
+class Forecasts:
+    """All of this runs on `thread`."""
+
+    def __init__(self, thread: Executor) -> None:
+        self._thread = thread
+        self._dates: dict[dt.date, Forecast] = {}
+        self._usual: dict[str, dt.timedelta] = {}
+        self._usual_until = 0.0
+        self.made = 0
+
+    def of(self, estate: Estate, day: dt.date) -> Forecast:
+        forecast = self._dates[day] = self._dates.pop(day, None) or Forecast()
+        if len(self._dates) > KEPT_DATES:
+            del self._dates[next(iter(self._dates))]
+        action = browsing.last_action(estate.store)
+        if not forecast.working and (action != forecast.action or time.monotonic() > forecast.stale_at):
+            forecast.working, forecast.action = True, action
+            self._thread.submit(self._go_on, day, forecast, self._work(estate, day, forecast))
+        return forecast
+
+    def _work(self, estate: Estate, day: dt.date, forecast: Forecast) -> Generator[None, None, None]:
+        began = time.monotonic()
+        if began > self._usual_until or len(self._usual) < QUICK_TO_ASK:
+            self._usual, self._usual_until = {}, began + USUAL_SECONDS
+        with closing(estate.store.another()) as store, store.reading():
+            projection = Projection(estate, store, day, self._usual)
+            yield from projection.steps()
+        forecast.expected = projection.expected
+        forecast.stale_at = time.monotonic() + max(FRESH_SECONDS, REST * (time.monotonic() - began))
+
+    def _go_on(self, day: dt.date, forecast: Forecast, work: Generator[None, None, None]) -> None:
+        until = time.monotonic() + SLICE_SECONDS
+        try:
+            for _ in work if self._dates.get(day) is forecast else ():
+                if time.monotonic() > until:
+                    self._thread.submit(self._go_on, day, forecast, work)
+                    return
+        except Exception:
+            log.exception("cannot work out what is expected for %s", day)
+            forecast.stale_at = time.monotonic() + USUAL_SECONDS
+        work.close()
+        forecast.working = False
+        self.made += 1

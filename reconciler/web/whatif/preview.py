@@ -1,0 +1,76 @@
+"""Saying beforehand what a command will do, by carrying it out in a sandbox."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reconciler.engine.archive import ORDER_MEMORY, Changes
+from reconciler.engine.commands import Answer, Backfill, Command, Control, PlanOrders, RunJob
+from reconciler.engine.inputs import Request
+from reconciler.engine.operating.marks import dependants
+from reconciler.engine.orders import Order
+from reconciler.engine.state import State
+from reconciler.spec.status import Status
+from reconciler.store import browsing
+from reconciler.web.estate import Estate
+from reconciler.web.whatif.sandbox import Sandbox, present
+
+MAX_NAMES = 20
+
+
+def preview(estate: Estate, command: Command, who: str) -> Answer:
+    with estate.store.reading():
+        sandbox = Sandbox(estate, estate.store, present(estate, estate.store, _orders(estate, command)))
+        # What is due anyway is not the command's doing.
+        sandbox.step(estate.now)
+        changes = sandbox.step(estate.now, [Request(estate.now, command, who, "", 0)])
+        answer = changes.answers[0]
+        if answer.refused:
+            return answer
+        lines = (*answer.lines, *_at_once(changes, answer), *_later(sandbox.state, command, answer))
+    return replace(answer, lines=lines, runs=())
+
+
+def _orders(estate: Estate, command: Command) -> list[Order]:
+    """Those that the command may look at."""
+    history, since = estate.history, estate.period - ORDER_MEMORY
+    match command:
+        case Control(verb="omit", jobs=(job,), all=False) if not command.label:
+            return browsing.orders_for(estate.store, job.partition(".")[0], since)
+        case PlanOrders(ids=ids) if ids:
+            return [order for id in ids if (order := history.order(id))]
+        case PlanOrders(date=day) if day:
+            return history.orders_of(day)
+        case PlanOrders() | Control(verb="omit"):
+            return history.orders_since(since)
+    return []
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - MAX_NAMES:,} more" if len(names) > MAX_NAMES else ""
+    return ", ".join(names[:MAX_NAMES]) + more
+
+
+def _at_once(changes: Changes, answer: Answer) -> Iterator[str]:
+    by_status: dict[Status, dict[str, None]] = {}
+    for run, _ in changes.postings:
+        if run.id not in answer.runs:
+            by_status.setdefault(run.status, {})[run.job] = None
+    for status, jobs in by_status.items():
+        yield f"{'starts' if status is Status.RUNNING else status} at once: {_some(list(jobs))}"
+
+
+def _later(state: State, command: Command, answer: Answer) -> Iterator[str]:
+    """The engine's own answer tells this for `omit` and for the commands on runs."""
+    match command:
+        case RunJob() | Backfill():
+            jobs = [command.job]
+        case Control(verb="hold" | "release"):
+            jobs = list(command.jobs)
+        case PlanOrders():
+            jobs = list(dict.fromkeys(state.orders[id].target for id in answer.orders))
+        case _:
+            return
+    stops = command.verb in ("hold", "plan cancel", "plan suspend")
+    for job in jobs[:MAX_NAMES]:
+        if names := _some(dependants(state, job)):
+            yield f"left waiting for {job}: {names}" if stops else f"a success of {job} counts for {names}"
