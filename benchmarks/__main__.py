@@ -1,0 +1,72 @@
+"""`python -m benchmarks [NAME...]`: run the workloads, and say which targets are met."""
+
+import argparse
+import importlib
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks import definitions, growth, machine, starts
+from benchmarks.scoring import Bench
+from benchmarks.sides import airflow
+
+WORKLOADS: dict[str, Callable[[Bench], None]] = {
+    "chain": starts.chain,
+    "burst": starts.burst,
+    "lateness": starts.lateness,
+    "validate": definitions.validate,
+    "edit": definitions.edit,
+    "idle": definitions.idle,
+    "simulate": definitions.simulate,
+    "estate": growth.estate,
+    "history": growth.history,
+}
+MODULES = ("agents", "dashboard", "review", "sensors")
+"""These have no rival and set their own counts. Each is a module with a `main()`."""
+
+
+def parse() -> argparse.Namespace:
+    names = [*WORKLOADS, *MODULES]
+    parser = argparse.ArgumentParser("python -m benchmarks", epilog="Exits 1 if a target is missed.")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(names)}")
+    add(
+        "--rounds", type=int, default=5, help="how often each side is measured (default 5; at most 3 if slow)"
+    )
+    add("--scale", type=float, default=1.0, help="multiplies every count; 0.1 gives a quick look")
+    add(
+        "--dir", default="/var/tmp", help="for scratch files; on a RAM disk a sync is free (default /var/tmp)"
+    )
+    add("--airflow", type=Path, metavar="VENV", help="also measure Airflow, installing it there if need be")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(names):
+        parser.error(f"no benchmark is named {', '.join(sorted(unknown))}; choose from {', '.join(names)}")
+    if options.rounds < 1 or options.scale <= 0:
+        parser.error("--rounds and --scale must be above 0")
+    if not Path(options.dir).is_dir():
+        parser.error(f"--dir: '{options.dir}' is not a directory")
+    options.names = options.names or names
+    return options
+
+
+def main() -> None:
+    options = parse()
+    del sys.argv[1:]
+    tempfile.tempdir = str(Path(options.dir).resolve())
+    print(machine.describe(Path(tempfile.tempdir)), flush=True)
+    bench = Bench(options.rounds, options.scale, options.airflow and options.airflow.absolute())
+    if bench.airflow:
+        print(f"Airflow {airflow.install(bench.airflow)}", flush=True)
+    for name in options.names:
+        if name in WORKLOADS:
+            WORKLOADS[name](bench)
+        else:
+            print(f"\n{name}", flush=True)
+            importlib.import_module(f"benchmarks.{name}").main()
+    print(f"\n{bench.summary()}")
+    sys.exit(bool(bench.missed))
+
+
+if __name__ == "__main__":
+    main()
