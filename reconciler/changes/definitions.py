@@ -39,7 +39,9 @@ def compare(before: Catalog, after: Catalog, described: int | None = None) -> li
         is_renamed = key not in olds and new.name in moved and new.kind in ("Job", "Stream")
         source = before.definition_of(moved[new.name]) if is_renamed else None
         old = olds.pop((source.kind, source.name) if source else key, None)
-        if new.kind != "Scenario" and old is not new and (old is None or old.digest != new.digest):
+        if new.kind != "Scenario" and (
+            old is None or (old.spec is not new.spec and old.digest != new.digest)
+        ):
             pairs.append((old, new))
     changes = [DefinitionChange(each.kind, each.name, "removed") for each in olds.values()]
     for count, (old, new) in enumerate(pairs):

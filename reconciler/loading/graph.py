@@ -1,7 +1,7 @@
 """What starts what in a catalog, as nodes and edges. `drawing` renders it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from reconciler.loading.walking import Place, Use, out_events, places, prerequisites
@@ -49,6 +49,14 @@ class Graph:
             {key: node for key, node in self.nodes.items() if key in kept},
             tuple(edge for edge in self.edges if edge.source in kept and edge.target in kept),
         )
+
+    def beside(self, earlier: "Graph", gone: Iterable[str]) -> "Graph":
+        """With those nodes of an earlier graph that are `gone`, and their edges to what remains."""
+        nodes = earlier.only(gone).nodes | self.nodes
+        lost = nodes.keys() - self.nodes.keys()
+        ends = ((edge, {edge.source, edge.target}) for edge in earlier.edges)
+        edges = (replace(edge, dashed=True) for edge, both in ends if both & lost and both <= nodes.keys())
+        return Graph(nodes, (*self.edges, *edges))
 
     def around(self, keys: Iterable[str], depth: int | None = None) -> "Graph":
         """These nodes, with what leads to them and what follows them, up to `depth` edges away."""

@@ -29,6 +29,12 @@ class Loader:
         self._ignore: tuple[str, ...] = ()
         self._named: tuple[str, ...] = ()
 
+    def beside(self, path: Path, env: str | None = None) -> "Loader":
+        """A loader of another tree or environment, which parses no document that this one has."""
+        other = Loader(path, env or self.env)
+        other._reader = self._reader
+        return other
+
     def load(self, warnings: bool = True) -> Loaded:
         """Read the tree as it is now. Bad input is reported, never raised."""
         return self._load(warnings, every_environment=False)

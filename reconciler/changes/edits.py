@@ -1,0 +1,212 @@
+"""The edits that can move a run, and the jobs, streams and sensors on which they act directly.
+
+A command, a description or a new name is no such edit. Any key that is not known to be idle counts as one.
+"""
+
+import datetime as dt
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from reconciler.changes.days import Days
+from reconciler.changes.naming import Renames, few
+from reconciler.changes.result import Finding
+from reconciler.loading.walking import places, uses
+from reconciler.spec.base import Model
+from reconciler.spec.catalog import SETTINGS_NAME, Catalog
+from reconciler.spec.conditions import Expression, Term, event_key, parse_condition
+from reconciler.spec.jobs import Step, Stream, Target, Task, Work
+from reconciler.spec.schedules import Schedule
+from reconciler.spec.status import NOT_DUE
+from reconciler.timing.clock import ONE_DAY
+from reconciler.timing.references import calendars_named, files_named
+from reconciler.timing.timetable import LOOK_BACK
+
+IDLE = frozenset({"name", "description", "labels", "environments", "renamed_from", "notify"})
+IDLE_IN_WORK = IDLE | {"command", "env", "directory", "shell", "user", "grace", "when", "draft"}
+IDLE_IN_SCHEDULES = IDLE | {"run", "variables", "orders"}
+IDLE_IN_SETTINGS = IDLE | {"system", "keep_history", "ignore"}
+Follow = Callable[[str], str]
+
+
+class Edits:
+    def __init__(self, before: Catalog, after: Catalog, start: dt.datetime, end: dt.datetime) -> None:
+        self.before, self.after, self.follow = before, after, Renames(before, after)
+        self.causes: dict[str, set[str]] = {}
+        """By the new name of a job or stream, or `event:NAME` for a sensor, its edits as Kind/name."""
+        self.retimed: set[str] = set()
+        """The jobs and streams whose schedules may give other starts, in the window or after it."""
+        self.first_dates: dict[str, dt.date] = {}
+        """By job or stream, the first date on which its schedules give other starts."""
+        self.olds = {self.follow(name): each for name, each in before.targets.items()}
+        self._start, self._end = start, end
+        self._last = end.date() + 2 * ONE_DAY
+        self._days = Days(before, after, start.date() - LOOK_BACK - _furthest_back(after), self._last)
+        self._later: dict[tuple[dt.date, tuple[str, ...]], list[str]] = {}
+        self._behind = cache(self._edits_behind)
+        self._calendars_differ = _ground(before) != _ground(after)
+        for name in sorted(self.olds.keys() | after.targets.keys()):
+            self._compare(name, self.olds.get(name), after.targets.get(name))
+        self._compare_surroundings()
+
+    def later(self, shown: set[str]) -> Iterator[Finding]:
+        """The edits that first make a difference to a job after the window, unless its rows are `shown`."""
+        for (day, causes), names in sorted(self._later.items()):
+            if jobs := [job for job in names if job not in shown or day > self._last]:
+                what = few([cause.replace("/", " ", 1) for cause in causes])
+                message = f"the change to {what} first affects {few(jobs)} on {day}, after this window"
+                yield Finding("later", message, tuple(jobs), day)
+
+    def _blame(self, name: str, *causes: str) -> None:
+        if causes:
+            self.causes.setdefault(name, set()).update(causes)
+
+    def _compare(self, name: str, old: Target | None, new: Target | None) -> None:
+        either = new or old
+        assert either
+        olds = self.before.schedules_of.get(old.name, []) if old else []
+        news = self.after.schedules_of.get(name, [])
+        if not (old and new) or (old is not new and _shape(old, None, self.follow) != _shape(new, None, str)):
+            self._blame(name, f"{type(either).__name__}/{name}")
+        if causes := self._compare_schedules(name, olds, news):
+            self.retimed.add(name)
+            if first := self._first_start_to_differ(olds, news):
+                self.first_dates[name] = first
+                self._note_later(name, causes, first)
+        if old and new and (self._calendars_differ or old is not new):
+            self._compare_days(name, old, new)
+
+    def _compare_schedules(self, name: str, olds: list[Schedule], news: list[Schedule]) -> set[str]:
+        before = {self._label(self.before, each): each for each in olds}
+        after = {self._label(self.after, each): each for each in news}
+        causes: set[str] = set()
+        for label in before.keys() | after.keys():
+            old, new = before.get(label), after.get(label)
+            if not (old and new) or (old is not new and _plan(old) != _plan(new)):
+                causes.add(label)
+                self._blame(name, label)
+            elif self._calendars_differ and (days := self._days.of_entries(old, new)):
+                causes |= self._edits_to_days(new)
+                self._blame(name, *(self._edits_to_days(new) if days[0] <= self._last else ()))
+        return causes
+
+    def _label(self, catalog: Catalog, schedule: Schedule) -> str:
+        if ("Schedule", schedule.name) in catalog.definitions:
+            return f"Schedule/{schedule.name}"
+        name = self.follow(schedule.name) if catalog is self.before else schedule.name
+        return f"{catalog.definition_of(schedule.name).kind}/{name}"
+
+    def _compare_days(self, name: str, old: Target, new: Target) -> None:
+        works = {self.follow(place.name): place.work for place in places(old)}
+        for place in places(new):
+            was = works.get(place.name)
+            if (
+                was
+                and (was.days or place.work.days)
+                and (days := self._days.of_rules(was.days, place.work.days))
+            ):
+                same = was.days == place.work.days
+                causes = self._edits_to_days(place.work) if same else {f"{type(new).__name__}/{name}"}
+                self._blame(name, *(causes if days[0] <= self._last else ()))
+                first = next((day for day in days if day >= self._start.date()), None)
+                self._note_later(place.name, causes, first)
+
+    def _first_start_to_differ(self, olds: list[Schedule], news: list[Schedule]) -> dt.date | None:
+        planned = [[each for each in side if not each.draft and each.plan == "auto"] for side in (olds, news)]
+        return self._days.first_difference(planned[0], planned[1], self._start.date())
+
+    def _note_later(self, job: str, causes: set[str], day: dt.date | None) -> None:
+        """The window's last dates are noted too. Whoever has the rows can tell whether they show them."""
+        if day and day >= self._end.date() - 2 * ONE_DAY:
+            jobs = self._later.setdefault((day, tuple(sorted(causes))), [])
+            if job not in jobs[-1:]:
+                jobs.append(job)
+
+    def _edits_to_days(self, spec: Model) -> set[str]:
+        """The changed calendars and files that the day rules of `spec` build on."""
+        files = (each.name for each in files_named(spec))
+        found = {
+            f"File/{file}" for file in files if self.before.files.get(file) != self.after.files.get(file)
+        }
+        found = found.union(*(self._behind(each.name) for each in calendars_named(spec)))
+        return found or {f"Settings/{SETTINGS_NAME}"}
+
+    def _edits_behind(self, name: str) -> set[str]:
+        old, new = self.before.calendars.get(name), self.after.calendars.get(name)
+        inner = self._edits_to_days(new) - {f"Settings/{SETTINGS_NAME}"} if new else set()
+        same = old and new and _fields(old, IDLE) == _fields(new, IDLE)
+        return inner if same or old is new else inner | {f"Calendar/{name}"}
+
+    def _compare_surroundings(self) -> None:
+        before, after = self.before, self.after
+        for name in _changed(before.sensors, after.sensors):
+            self._blame(f"event:{name}", f"Sensor/{name}")
+        if _fields(before.settings, IDLE_IN_SETTINGS) != _fields(after.settings, IDLE_IN_SETTINGS):
+            for name in self.olds.keys() & after.targets.keys():
+                self._blame(name, f"Settings/{SETTINGS_NAME}")
+        pools = _changed(before.pools, after.pools)
+        agents: dict[str | None, list[str]] = {}
+        for name in _changed(before.agents, after.agents):
+            for agent in filter(None, (before.agents.get(name), after.agents.get(name))):
+                for place in (name, *agent.groups):
+                    agents.setdefault(place, []).append(f"Agent/{name}")
+        for name, work in after.work.items() if pools or agents else ():
+            taken = (f"Pool/{pool}" for pool in getattr(work, "pools", ()) if pool in pools)
+            self._blame(name.partition(".")[0], *taken, *agents.get(work.agent, ()))
+
+
+def _ground(catalog: Catalog) -> object:
+    return catalog.calendars, catalog.files, catalog.settings.timezone
+
+
+def _changed(old: dict[str, Any], new: dict[str, Any]) -> set[str]:
+    both = (name for name in old.keys() & new.keys() if _fields(old[name], IDLE) != _fields(new[name], IDLE))
+    return {*(old.keys() ^ new.keys()), *both}
+
+
+def _furthest_back(catalog: Catalog) -> dt.timedelta:
+    """`not_due` asks a schedule about a date that may lie well before the window."""
+    found = (use for target in catalog.targets.values() for place in places(target) for use in uses(place))
+    days = (use.term.day for use in found if use.term.status == NOT_DUE)
+    return ONE_DAY * max((day if isinstance(day, int) else 1 for day in days), default=0)
+
+
+def _fields(spec: Model, idle: frozenset[str]) -> dict[str, object]:
+    return {key: value for key, value in vars(spec).items() if key not in idle}
+
+
+def _plan(schedule: Schedule) -> object:
+    return _fields(schedule, IDLE_IN_SCHEDULES), sorted(schedule.orders)
+
+
+def _shape(work: Work, stream: str | None, follow: Follow) -> dict[str, object]:
+    """What decides when `work` runs, with every name in it as it is after the change."""
+    shape = _fields(work, IDLE_IN_WORK) | {"after": _meaning(work.after, stream, follow)}
+    if isinstance(work, Target) and isinstance(work.keep, dict):
+        shape["keep"] = {
+            _meaning(parse_condition(term), None, follow): how for term, how in work.keep.items()
+        }
+    if isinstance(work, Task):
+        shape["out"] = [
+            (
+                _meaning(rule.if_, stream, follow),
+                [[follow(event_key(name, stream)) for name in names] for names in (rule.create, rule.delete)],
+            )
+            for rule in work.out
+        ]
+    if isinstance(work, Step):
+        shape["stream"] = work.stream and follow(work.stream)
+    if isinstance(work, Stream):
+        name = work.name
+        shape["succeeds_if"] = _meaning(work.succeeds_if, name, follow)
+        shape["jobs"] = {follow(f"{name}.{key}"): _shape(job, name, follow) for key, job in work.jobs.items()}
+    return shape
+
+
+def _meaning(condition: Expression | None, stream: str | None, follow: Follow) -> object:
+    if condition is None:
+        return None
+    if not isinstance(condition, Term):
+        return type(condition), *(_meaning(part, stream, follow) for part in condition.parts)
+    subject = condition.subject(stream)
+    return subject.about, follow(subject.key), subject.day, subject.local, condition.status, condition.negated

@@ -1,0 +1,140 @@
+"""The risks that show only in a simulation: starts that come too early or too late, and the day of the edit."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+
+from reconciler.changes.naming import few, owner
+from reconciler.changes.prospects import Prospects
+from reconciler.changes.result import Finding
+from reconciler.changes.runs import Runs
+from reconciler.changes.sides import Side
+from reconciler.engine.archive import Changes
+from reconciler.engine.inputs import Revise
+from reconciler.engine.planning import REACH
+from reconciler.engine.runs import SCHEDULED, Kind, Run
+from reconciler.simulation.simulator import Simulator
+from reconciler.spec.catalog import Catalog
+from reconciler.spec.status import Status
+from reconciler.timing.clock import ONE_DAY, local
+
+ByDate = dict[str, dict[dt.date, Run]]
+
+
+def _dates(days: list[dt.date]) -> str:
+    return f"on {days[0]}" if len(days) == 1 else f"on {len(days)} days from {days[0]}"
+
+
+def _first_runs(side: Side) -> ByDate:
+    found: ByDate = {}
+    for run in side.memory.all_runs.values():
+        found.setdefault(side.follow(run.job), {}).setdefault(run.date, run)
+    return found
+
+
+def out_of_order(runs: Runs, dead: set[str]) -> Iterator[Finding]:
+    """Scheduled jobs that now start before what they wait for, or for another reason go without it."""
+    before, after = _first_runs(runs.before), _first_runs(runs.after)
+    prospects, catalog = Prospects(runs.parts[1], runs.window.start.date()), runs.parts[1]
+    for job in sorted(catalog.schedules_of.keys() & before.keys() & after.keys() - dead):
+        sources = {each for use, found in prospects.awaited(job) if not use.subject.day for each in found}
+        waits = runs.edits.olds[job].wait, catalog.targets[job].wait
+        explained = False
+        for source in sorted(sources & before.keys() & after.keys()):
+            was_in_time = _in_time(before[source], before[job], waits[0])
+            in_time = _in_time(after[source], after[job], waits[1])
+            if days := sorted(day for day, ok in in_time.items() if not ok and was_in_time.get(day)):
+                explained = True
+                yield _overtaken(after[source][days[0]], after[job][days[0]], days, catalog)
+        unmet = (day for day, run in after[job].items() if run.status is Status.UNMET)
+        days = sorted(day for day in unmet if day in before[job] and before[job][day].started_at)
+        if days and not explained:
+            message = f"{job} is unmet {_dates(days)}, and so does not run: {after[job][days[0]].note}"
+            yield Finding("unmet", message, (job,), days[0])
+
+
+def _in_time(
+    sources: dict[dt.date, Run], starts: dict[dt.date, Run], wait: dt.timedelta
+) -> dict[dt.date, bool]:
+    return {
+        day: ended <= start.scheduled_at + wait
+        for day, start in starts.items()
+        if start.cause in SCHEDULED and day in sources and (ended := sources[day].ended_at)
+    }
+
+
+def _overtaken(source: Run, start: Run, days: list[dt.date], catalog: Catalog) -> Finding:
+    moments = source.started_at or source.scheduled_at, start.scheduled_at
+    late, due = (local(each, catalog.settings.timezone).partition(" ")[2] for each in moments)
+    message = (
+        f"{source.job} ({late}) now comes too late for {start.job} ({due}), which waits for it, "
+        f"{_dates(days)}: {start.job} is unmet, or goes by an earlier run"
+    )
+    return Finding("overtaken", message, (source.job, start.job), days[0])
+
+
+def missed_deadlines(runs: Runs, dead: set[str]) -> Iterator[Finding]:
+    old, new = (
+        {(side.follow(e.subject), e.date) for e in side.memory.journal if e.kind == "late" and e.date}
+        for side in (runs.before, runs.after)
+    )
+    by_job: dict[str, list[dt.date]] = {}
+    for job, day in sorted(new - old):
+        by_job.setdefault(job, []).append(day)
+    started = {(each.job, each.run.date) for each in runs.after.samples if each.runs}
+    started |= {(owner(job), day) for job, day in started}
+    for job, days in by_job.items():
+        if job not in dead and (days := [day for day in days if (job, day) in started]):
+            message = f"{job} misses the deadline of its `monitor` {_dates(days)}"
+            yield Finding("late", message, (job,), days[0])
+
+
+def beyond_reach(runs: Runs, dead: set[str]) -> Iterator[Finding]:
+    """A simulation has no files, mail or approvals, so it cannot show what becomes of the jobs behind them."""
+    catalog = runs.parts[1]
+    prospects = Prospects(catalog, runs.window.start.date())
+    changed = {pair.either.job for pair in runs.pairs}
+    touched = {*runs.edits.causes, *changed, *map(owner, changed)}
+    sides = (runs.before, runs.after)
+    started = {s.follow(run.job) for s in sides for run in s.memory.all_runs.values() if _got_through(run)}
+    jobs = []
+    for job in sorted(prospects.places.keys() - started - dead - changed):
+        if job in touched or not touched.isdisjoint(prospects.follows(job)):
+            sources = [found for _, found in prospects.awaited(job)]
+            if any(
+                not found or all(_is_outside(catalog, each, started) for each in found) for found in sources
+            ):
+                jobs.append(job)
+    if jobs:
+        message = f"runs that wait for a sensor, an approval or an outside job are not shown: {few(jobs)}"
+        yield Finding("outside", message, tuple(jobs))
+
+
+def _got_through(run: Run) -> bool:
+    return run.status is Status.SUCCEEDED if run.kind is Kind.WATCH else run.started_at is not None
+
+
+def _is_outside(catalog: Catalog, source: str, started: set[str]) -> bool:
+    return source not in started and (
+        source not in catalog.work or bool(getattr(catalog.work[source], "wait_for", 0))
+    )
+
+
+def day_of_edit(before: Catalog, after: Catalog, moment: dt.datetime) -> list[Finding]:
+    """What applying the change at `moment` does to a scheduler that has been running the base."""
+    simulator = Simulator(before, moment - ONE_DAY * REACH)
+    simulator.run_until(moment)
+    return list(edit_findings(simulator.step([Revise(moment, after, 2)], live=False), after))
+
+
+def edit_findings(changes: Changes, catalog: Catalog) -> Iterator[Finding]:
+    """The engine's own words on the starts that a revision suspends or misses."""
+    for entry in (entry for entry in changes.journal if entry.kind == "edit"):
+        text = f"if applied at {local(entry.at, catalog.settings.timezone)}, {entry.text}"
+        # The run that is missed has no number until the change is really applied.
+        if match := re.search(r"rerun (\d+)$", text):
+            order = changes.runs[int(match[1])].order_name
+            which = f"{entry.subject} --date {entry.date}" + (f" --order {order}" if order else "")
+            yield Finding("missed", text[: match.start(1)] + which, (entry.subject,), entry.date)
+        elif "plan resume" in text:
+            yield Finding("suspended", text, (entry.subject,), entry.date)

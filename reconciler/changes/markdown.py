@@ -1,0 +1,124 @@
+"""A review as a pull-request comment. Users' text is escaped, so that it can be neither markup nor a mention."""
+
+import re
+from collections.abc import Iterable
+
+from reconciler.changes import wording
+from reconciler.changes.naming import few
+from reconciler.changes.patterns import Line, fold
+from reconciler.changes.result import Diff, Finding
+from reconciler.loading.drawing import mermaid
+from reconciler.loading.graph import dependency_graph
+from reconciler.spec.catalog import Catalog
+
+# Each section has its share, and together they stay under the 65,536 characters that GitHub takes.
+RISKS, RUNS, DEFINITIONS, NOTES, GRAPH = 14_000, 22_000, 16_000, 4_000, 6_000
+MOST_NODES = 40
+MOST_FIELDS = 12
+LONGEST_VALUE = 200
+LONGEST_MESSAGE = 1_000
+ESCAPES = re.compile(r"[^\w .,:;/'=+()-]|(?<![^\W_])_|_(?![^\W_])")
+VERBATIM = re.compile(r"`([^`]+)`|(?<=: )(reconciler \S.*$)|(\S*(?:[@#]|://|www\.)\S*)")
+
+
+def render(diff: Diff, before: Catalog, after: Catalog, every_run: bool = False) -> str:
+    risks, notes = (
+        [_finding(each) for each in diff.warnings if each.is_risk is risk] for risk in (True, False)
+    )
+    parts = [
+        f"**{wording.summary(diff)}**" + (f" ({_text(wording.window(diff))})" if diff.definitions else ""),
+        _section("Risks", "", risks, RISKS),
+        _section(
+            "Definitions",
+            "| Change | Definition | Fields |\n|---|---|---|\n",
+            [_edit(each) for each in wording.edits(diff, every_run)],
+            DEFINITIONS,
+        ),
+        _section(
+            "Runs",
+            "| Change | Job | When | Because of |\n|---|---|---|---|\n",
+            [_run(line) for line in fold(diff, every_run)],
+            RUNS,
+        ),
+        _section("Notes", "", notes, NOTES),
+        _graph(diff, before, after),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _section(title: str, head: str, rows: list[str], room: int) -> str:
+    kept = []
+    for row in rows:
+        # GitHub counts characters, but some forges count bytes.
+        if (room := room - len(row.encode(errors="replace")) - 1) < 0:
+            break
+        kept.append(row)
+    left = len(rows) - len(kept)
+    rest = f"\n\nAnd {left:,} more, which `reconciler diff --all` lists." if left else ""
+    return f"### {title}\n\n{head}" + "\n".join(kept) + rest if rows else ""
+
+
+def _text(text: str) -> str:
+    return ESCAPES.sub(lambda match: f"&#{ord(match[0])};" if match[0].isprintable() else " ", text)
+
+
+def _code(text: str) -> str:
+    """In a `code` element, unlike between backticks, entities work; and a forge links nothing in it."""
+    return f"<code>{_text(text)}</code>"
+
+
+def _short(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3]}..."
+
+
+def _finding(finding: Finding) -> str:
+    # Splitting gives plain text, then the pattern's three groups, and so on.
+    pieces = enumerate(VERBATIM.split(_short(finding.message, LONGEST_MESSAGE)))
+    return f"- **{finding.code}**: " + "".join(
+        (_code if n % 4 else _text)(each) for n, each in pieces if each
+    )
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _edit(edit: wording.Edit) -> str:
+    fields = [_code(_short(f"{sign} {text}".removeprefix("~ "), LONGEST_VALUE)) for sign, text in edit.lines]
+    if len(fields) > MOST_FIELDS:
+        fields[MOST_FIELDS - 1 :] = [f"and {len(fields) - MOST_FIELDS + 1:,} more"]
+    return _row((edit.change, _words(edit.subject), "<br>".join(fields)))
+
+
+def _words(text: str) -> str:
+    """Names are plain enough for running text, but the path of a file may be anything."""
+    return _code(_short(text, LONGEST_MESSAGE)) if "File" in text and VERBATIM.search(text) else _text(text)
+
+
+def _run(line: Line) -> str:
+    why = ", ".join(filter(None, (wording.because(line.causes or _own(line)), line.remark)))
+    return _row((line.change, _text(few(line.jobs)), _text(line.when), _words(why)))
+
+
+def _own(line: Line) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(cause for run in line.runs for cause in run.causes))
+
+
+def _graph(diff: Diff, before: Catalog, after: Catalog) -> str:
+    """The jobs whose runs change or are at risk, outlined, with their neighbours if there is room for those."""
+    edited = (each for each in diff.definitions if each.kind in ("Job", "Stream"))
+    jobs = [job for each in diff.warnings if each.is_risk for job in each.jobs]
+    jobs += [*(run.job for run in diff.runs), *(each.name for each in edited)]
+    if not (jobs := list(dict.fromkeys(jobs))):
+        return ""
+    graph = dependency_graph(after)
+    if gone := [job for job in jobs if job not in graph.nodes]:
+        graph = graph.beside(dependency_graph(before), gone)
+    marked = jobs[:MOST_NODES]
+    shown = graph.around(marked, 1)
+    shown = shown if len(shown.nodes) <= MOST_NODES else graph.only(marked)
+    while len((drawing := mermaid(shown, marked)).encode()) > GRAPH:
+        marked = marked[: len(marked) // 2]
+        shown = graph.only(marked)
+    title = "Affected jobs" + (f": {len(marked)} of {len(jobs):,}" if len(marked) < len(jobs) else "")
+    return f"### {title}\n\n```mermaid\n{drawing}\n```" if shown.nodes else ""

@@ -1,0 +1,73 @@
+"""What a review finds. These are the fields of `diff --json`, and what `reconciler.diff` returns."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from reconciler.changes.definitions import DefinitionChange
+from reconciler.spec.status import Status
+
+RiskCode = Literal[
+    "prune",
+    "never-again",
+    "chain-cut",
+    "overtaken",
+    "unmet",
+    "late",
+    "suspended",
+    "missed",
+    "dst-gap",
+    "rename",
+    "reaction-loop",
+    "different-days",
+    "drift",
+]
+NoteCode = Literal["later", "outside", "shortened", "partial"]
+RISK_CODES: tuple[str, ...] = get_args(RiskCode)
+NOTE_CODES: tuple[str, ...] = get_args(NoteCode)
+
+
+@dataclass(frozen=True, slots=True)
+class RunChange:
+    """A run that is gained, lost or moved. `date` is its business date: the new one, if it has two."""
+
+    job: str
+    date: dt.date
+    change: Literal["added", "removed", "moved"]
+    before: dt.datetime | None
+    after: dt.datetime | None
+    date_before: dt.date | None
+    status_before: Status | None
+    status_after: Status | None
+    """A lost run has one too, where its start is still recorded: as unmet, say."""
+    order: str | None
+    causes: tuple[str, ...]
+    """The edits that lead to it, each as Kind/name."""
+    via: str | None
+    """The job whose own changed run passes the edit on to this one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A risk in the change, or a note on what the rows do not show."""
+
+    code: RiskCode | NoteCode
+    message: str
+    jobs: tuple[str, ...] = ()
+    date: dt.date | None = None
+
+    @property
+    def is_risk(self) -> bool:
+        return self.code in RISK_CODES
+
+
+@dataclass(frozen=True)
+class Diff:
+    """The runs are those from `start` up to but not including `end`. `timezone` is that of the new Settings."""
+
+    definitions: list[DefinitionChange]
+    runs: list[RunChange]
+    warnings: list[Finding]
+    start: dt.datetime
+    end: dt.datetime
+    timezone: str

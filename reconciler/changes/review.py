@@ -1,0 +1,58 @@
+"""Two catalogs to a whole review: the definitions that differ, the runs that differ, and the risks."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+
+from reconciler.changes import effects, risks
+from reconciler.changes.coverage import Coverage
+from reconciler.changes.definitions import compare
+from reconciler.changes.edits import Edits
+from reconciler.changes.hiding import without_secrets
+from reconciler.changes.naming import owner
+from reconciler.changes.result import NOTE_CODES, RISK_CODES, Diff, Finding, RunChange
+from reconciler.changes.sides import Window
+from reconciler.errors import ReconcilerError
+from reconciler.simulation.simulator import MAX_DAYS
+from reconciler.spec.catalog import Catalog
+
+DAYS = 30
+
+
+def review(
+    before: Catalog,
+    after: Catalog,
+    start: dt.datetime,
+    days: int | None = None,
+    *,
+    whole: bool = False,
+    known: Iterable[Finding] = (),
+    since: dt.datetime | None = None,
+    today: Sequence[Finding] | None = None,
+) -> Diff:
+    """What applying `after` at `start` does. `known` are the findings of whoever read the base.
+
+    A store can tell `since` when it has been running, and what the change does to the orders of `today`.
+    """
+    if days is not None and not 1 <= days < MAX_DAYS:
+        raise ReconcilerError(f"--days must be from 1 to {MAX_DAYS - 1:,}")
+    window = Window.of(start, days or DAYS, after, since)
+    definitions = without_secrets(compare(before, after))
+    found = [*known, *risks.prune_guard(before, after), *(today or ())]
+    changes: list[RunChange] = []
+    if definitions:
+        edits = Edits(before, after, window.start, window.end)
+        chains = risks.Chains(edits, start.date())
+        found += [*chains.findings(), *risks.likely_renames(edits), *risks.clock_gaps(edits, window)]
+        found += risks.new_cautions(edits, start.date())
+        if edits.causes:
+            coverage = Coverage(edits, window, whole, may_shorten=days is None)
+            changes = coverage.changes()
+            found += coverage.notes()
+            for runs in coverage.passes:
+                for check in (effects.out_of_order, effects.missed_deadlines, effects.beyond_reach):
+                    found += check(runs, chains.dead)
+            if today is None and (moved := edits.retimed & edits.olds.keys() & after.targets.keys()):
+                found += effects.day_of_edit(*coverage.behind(moved), start)
+        found += edits.later({name for each in changes for name in (each.job, owner(each.job))})
+    found = sorted(dict.fromkeys(found), key=lambda each: (*RISK_CODES, *NOTE_CODES).index(each.code))
+    return Diff(definitions, changes, found, start, window.end, after.settings.timezone)

@@ -1,0 +1,116 @@
+"""The runs that a change gains, loses and moves, each with the edits behind it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+from reconciler.changes.edits import Edits
+from reconciler.changes.naming import owner
+from reconciler.changes.pairing import Pair, differences
+from reconciler.changes.result import RunChange
+from reconciler.changes.scope import Scope, part_of
+from reconciler.changes.sides import MAX_RUNS, Sample, Side, TooManyRuns, Window, check_size
+from reconciler.spec.catalog import Catalog
+
+
+def parts(edits: Edits, needed: set[str]) -> tuple[Catalog, Catalog]:
+    before = part_of(edits.before, lambda name: edits.follow(name) in needed)
+    return before, part_of(edits.after, needed.__contains__)
+
+
+class Runs:
+    def __init__(self, edits: Edits, scope: Scope, needed: set[str], window: Window, most_whole: int) -> None:
+        """The whole estate is simulated if it has at most `most_whole` runs, and otherwise what is `needed`."""
+        self.edits, self.window, self._scope = edits, window, scope
+        self.parts = parts(edits, needed)
+        self.before, self.after = self._simulate(most_whole)
+        self._upstream = cache(self._edits_upstream)
+        self.pairs = list(differences(self.before.samples, self.after.samples))
+
+    @property
+    def simulated(self) -> set[str]:
+        return set(self.after.engine.state.catalog.targets)
+
+    def _simulate(self, most_whole: int) -> tuple[Side, Side]:
+        before, after = self.edits.before, self.edits.after
+        if most_whole >= MAX_RUNS:
+            return self._sides(before, after, MAX_RUNS)
+        if len(self.parts[1].targets) < len(after.targets) <= most_whole / self.window.days:
+            with suppress(TooManyRuns):
+                return self._sides(before, after, most_whole)
+        return self._sides(*self.parts, MAX_RUNS)
+
+    def _sides(self, before: Catalog, after: Catalog, most: int) -> tuple[Side, Side]:
+        for catalog in (before, after):
+            check_size(catalog, self.window, most)
+        old = Side(before, before, self.window, most)
+        old.follow = self.edits.follow
+        return old, Side(before, after, self.window, most)
+
+    def changes(self) -> list[RunChange]:
+        changed = (
+            {each.run.id for each, _ in self.pairs if each},
+            {each.run.id for _, each in self.pairs if each},
+        )
+        traces = _Trace(self.before, self.edits, changed[0]), _Trace(self.after, self.edits, changed[1])
+        return [self._change(pair, traces) for pair in self.pairs]
+
+    def _change(self, pair: Pair, traces: tuple["_Trace", "_Trace"]) -> RunChange:
+        old, new = pair
+        sides = [(trace, sample) for trace, sample in zip(traces, pair, strict=True) if sample]
+        causes = frozenset[str]().union(*(trace.causes[sample.run.id] for trace, sample in sides))
+        before, after = _counted(old, new), _counted(new, old)
+        shown = after or before
+        assert shown
+        return RunChange(
+            job=shown.job,
+            date=shown.run.date,
+            change="moved" if before and after else "added" if after else "removed",
+            before=before.time if before else None,
+            after=after.time if after else None,
+            date_before=before.run.date if before else None,
+            status_before=old.run.status if old else None,
+            status_after=new.run.status if new else None,
+            order=shown.run.order_name,
+            causes=tuple(sorted(causes)) or self._upstream(owner(shown.job)),
+            via=next(
+                (job for trace, sample in reversed(sides) for job in trace.changed_triggers(sample)), None
+            ),
+        )
+
+    def _edits_upstream(self, target: str) -> tuple[str, ...]:
+        """For a run that no edited job started: the edits that can reach it, if only through the queue."""
+        causes = self.edits.causes
+        nodes = self._scope.needed([target]) & causes.keys() or causes.keys()
+        return tuple(sorted({cause for node in nodes for cause in causes[node]}))
+
+
+def _counted(sample: Sample | None, other: Sample | None) -> Sample | None:
+    """Beside a real run, a start that came to nothing is no run; nor, beside anything, is an off day."""
+    return sample if sample and sample.weight >= (other.weight if other else 0) else None
+
+
+class _Trace:
+    """Follows the runs of one side back to the edited jobs that started them."""
+
+    def __init__(self, side: Side, edits: Edits, changed: set[int]) -> None:
+        self._side, self._changed = side, set(changed)
+        self.causes: dict[int, frozenset[str]] = {}
+        runs = side.memory.all_runs
+        for id in sorted(runs, reverse=True):
+            if id in self._changed and (parent := runs[id].parent):
+                self._changed.add(parent)
+        for id, run in sorted(runs.items()):
+            if id in self._changed:
+                inherited = (self.causes.get(each or 0, ()) for each in (run.parent, *run.triggers))
+                own = edits.causes.get(owner(side.follow(run.job)), ())
+                self.causes[id] = frozenset(own).union(*inherited)
+
+    def changed_triggers(self, sample: Sample) -> Iterator[str]:
+        """The jobs whose changed runs started this run or, failing that, its stream run."""
+        runs = self._side.memory.all_runs
+        run = runs.get(sample.run.id)
+        while run:
+            jobs = (runs[id].job for id in sorted(run.triggers, reverse=True) if id in self._changed)
+            yield from map(self._side.follow, jobs)
+            run = runs.get(run.parent or 0)

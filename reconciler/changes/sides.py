@@ -1,0 +1,128 @@
+"""The two simulations of a review: the window without the change, and with it."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from reconciler.engine.archive import Changes
+from reconciler.engine.inputs import Input, Revise
+from reconciler.engine.runs import Run
+from reconciler.errors import ReconcilerError
+from reconciler.simulation.simulator import Simulator
+from reconciler.spec.catalog import Catalog
+from reconciler.spec.jobs import Stream, Target
+from reconciler.spec.status import FINAL, RAN, Status
+from reconciler.timing.clock import ONE_DAY, period_of, period_start
+from reconciler.timing.dayset import days_from
+from reconciler.timing.timetable import Timetable
+
+MAX_RUNS = 400_000
+SAMPLE_DAYS = 7
+
+
+class TooManyRuns(ReconcilerError):
+    """A simulation would pass the limit that it was given."""
+
+
+@dataclass(frozen=True)
+class Window:
+    start: dt.datetime
+    end: dt.datetime
+    lead_in: dt.datetime
+    """From here until `start`, both sides run the base."""
+
+    @classmethod
+    def of(cls, start: dt.datetime, days: int, catalog: Catalog, since: dt.datetime | None) -> "Window":
+        """A window that begins within a day has that business day's past, as far back as `since`."""
+        shown = start.astimezone(ZoneInfo(catalog.settings.timezone))
+        end = (shown + ONE_DAY * days).astimezone(dt.UTC)
+        if shown.time() == dt.time():
+            return cls(start, end, start)
+        morning = period_start(period_of(start, catalog.settings), catalog.settings)
+        return cls(start, end, since if since and morning < since <= start else morning)
+
+    @property
+    def days(self) -> int:
+        return round((self.end - self.start) / ONE_DAY)
+
+
+@dataclass(slots=True, eq=False)
+class Sample:
+    """A row of a simulation, under the job's name after the change."""
+
+    job: str
+    time: dt.datetime
+    run: Run
+
+    @property
+    def runs(self) -> bool:
+        """Whether it is a real run, rather than the record of a start that came to nothing."""
+        return self.run.status in RAN or self.run.status not in FINAL
+
+    @property
+    def weight(self) -> int:
+        """2 for a real run, 1 for a start that came to nothing, and 0 for a job passed over on an off day."""
+        return 2 if self.runs else int(self.run.status is not Status.OFF_DAY)
+
+
+class Side(Simulator):
+    def __init__(self, base: Catalog, catalog: Catalog, window: Window, most: int) -> None:
+        self.window, self._most = window, most
+        self.follow: Callable[[str], str] = str
+        super().__init__(base if window.lead_in < window.start else catalog, window.lead_in)
+        if window.lead_in < window.start:
+            self.run_until(window.start)
+            self.step([Revise(window.start, catalog, 2)])
+        self.run_until(window.end)
+
+    def step(self, inputs: Sequence[Input] = (), live: bool | None = None) -> Changes:
+        if len(self.memory.all_runs) > self._most or self.engine.state.clock.sequence > 20 * self._most:
+            fitting = (self.now - self.window.start).days
+            raise _too_many(f"more than {self._most:,} runs, the limit", fitting)
+        return super().step(inputs, live)
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        """Those of the window, and any start that the edit itself makes missed."""
+        found = (Sample(self.follow(run.job), self.row(run).time, run) for run in self.runs())
+        start = self.window.start
+        return [
+            each
+            for each in found
+            if each.time >= start or (each.run.status is Status.MISSED and each.run.ended_at == start)
+        ]
+
+
+def daily_runs(catalog: Catalog, window: Window) -> dict[str, float]:
+    """By job, stream or `event:SENSOR`, the runs that schedules and intervals alone give on an average day."""
+    timetable, first = Timetable(catalog), window.start.date()
+    sample = list(days_from(first, first + ONE_DAY * (min(SAMPLE_DAYS, window.days) - 1)))
+    daily = {
+        f"event:{name}": ONE_DAY / each.interval for name, each in catalog.sensors.items() if each.interval
+    }
+    for schedule in catalog.schedules.values():
+        if not schedule.draft and schedule.plan == "auto":
+            starts = sum(start.count for day in sample for start in timetable.starts(schedule, day))
+            for name in schedule.run:
+                runs = starts / len(sample) * (len(schedule.orders) or 1) * _size(catalog.targets[name])
+                daily[name] = daily.get(name, 0) + runs
+    return daily
+
+
+def check_size(catalog: Catalog, window: Window, most: int) -> None:
+    """Refuse at once what is plainly too many runs."""
+    daily = daily_runs(catalog, window)
+    if (total := sum(daily.values())) * window.days > most:
+        busiest = max(daily, key=lambda name: daily[name])
+        count = f"about {total * window.days:,.0f} runs ({daily[busiest]:,.0f} a day of {busiest})"
+        raise _too_many(f"{count}, and the limit is {most:,}", int(most / total))
+
+
+def _size(target: Target) -> int:
+    return len(target.jobs) if isinstance(target, Stream) else 1
+
+
+def _too_many(what: str, days: int) -> TooManyRuns:
+    return TooManyRuns(f"this change reaches {what}: compare a shorter time, with --days {max(1, days)}")

@@ -1,0 +1,101 @@
+"""What the renderings of a review say alike: the summary, and each definition's edits in the file's own terms."""
+
+import difflib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from reconciler.changes.definitions import DefinitionChange, FieldChange
+from reconciler.changes.naming import few
+from reconciler.changes.patterns import grouped
+from reconciler.changes.result import Diff
+from reconciler.loading.problems import counted
+from reconciler.timing.clock import local
+
+SCREEN = 12
+PLAIN = re.compile(r"(?![-?:] )(?!.*(?:: | #))[^\s\"'\[\]{}*&!|>%@`#,](?:.*[^\s:])?")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One definition, or several that change alike. Each of `lines` is a sign (+, - or ~) and its text."""
+
+    change: str
+    subject: str
+    lines: tuple[tuple[str, str], ...]
+
+
+def summary(diff: Diff) -> str:
+    changes = Counter(run.change for run in diff.runs)
+    parts = [(changes[word], word) for word in ("moved", "removed", "added") if changes[word]]
+    runs = [
+        f"{count:,} {word}" if n else f"{counted(count, 'run')} {word}"
+        for n, (count, word) in enumerate(parts)
+    ]
+    risks = sum(each.is_risk for each in diff.warnings)
+    ending = f"; {counted(risks, 'risk')}" if risks else ""
+    if not diff.definitions:
+        return f"No definition changes{ending}"
+    count = len(diff.definitions)
+    head = f"{counted(count, 'definition')} change{'s' * (count == 1)}"
+    return f"{head}: {', '.join(runs) or 'no run is moved, removed or added'}{ending}"
+
+
+def window(diff: Diff) -> str:
+    start, end = (local(each, diff.timezone).removesuffix(" 00:00") for each in (diff.start, diff.end))
+    return f"{start} to {end}, {diff.timezone}"
+
+
+def because(causes: tuple[str, ...]) -> str:
+    names = ["Settings" if each.startswith("Settings/") else each.replace("/", " ", 1) for each in causes]
+    return few(names, 3) or "their own definitions"
+
+
+def edits(diff: Diff, each_apart: bool = False) -> list[Edit]:
+    apart = each_apart or len(diff.definitions) <= SCREEN
+    groups = grouped(
+        diff.definitions, lambda each: (each.kind, each.change, _lines(each), apart and each.name)
+    )
+    return [Edit(change, _subject(group), lines) for (_, change, lines, _), group in groups.items()]
+
+
+def _subject(group: list[DefinitionChange]) -> str:
+    names = [f"{each.renamed_from} to {each.name}" if each.renamed_from else each.name for each in group]
+    kind = group[0].kind
+    if kind == "Settings":
+        return kind
+    return f"{kind} {names[0]}" if len(group) == 1 else f"{counted(len(group), kind)}: {few(names)}"
+
+
+def _lines(change: DefinitionChange) -> tuple[tuple[str, str], ...]:
+    return tuple(line for field in change.fields for line in _field_lines(field))
+
+
+def _field_lines(change: FieldChange) -> Iterator[tuple[str, str]]:
+    old, new = change.before, change.after
+    if isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
+        yield "~", f"{change.field}:"
+        lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0))[2:]
+        yield from ((line[0], f"  {line[1:]}") for line in lines if line[0] != "@")
+    elif old is not None and new is not None and len(text := f"{as_yaml(old)} -> {as_yaml(new)}") < 50:
+        yield "~", f"{change.field}: {text}"
+    else:
+        sides = (("-", old), ("+", new))
+        yield from ((sign, f"{change.field}: {as_yaml(value)}") for sign, value in sides if value is not None)
+
+
+def as_yaml(value: JsonValue, nested: bool = False) -> str:
+    """On one line, as a person would write it: one item stands alone, and quotes only where they are needed."""
+    if isinstance(value, list):
+        if len(value) == 1:
+            return as_yaml(value[0], nested)
+        return f"[{', '.join(as_yaml(each, True) for each in value)}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key}: {as_yaml(each, True)}' for key, each in value.items())}}}"
+    if isinstance(value, str) and PLAIN.fullmatch(value) and not (nested and re.search(r"[][{},]", value)):
+        return value
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,110 @@
+"""`diff`: what a change does, against a commit, another directory or the store."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from reconciler.cli.options import DEFINITIONS, STATE, Db, Env, From, Json, PathArgument, State, System
+from reconciler.cli.output import print_json, say, working
+from reconciler.errors import did_you_mean
+from reconciler.timing.clock import localize
+
+if TYPE_CHECKING:
+    from reconciler.changes.result import Diff
+
+RUN_CHANGES = ("added", "removed", "moved")
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+
+
+def diff(
+    path: PathArgument = DEFINITIONS,
+    base: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REF-OR-DIR", help="A git ref or a directory to compare with; default the store."
+        ),
+    ] = None,
+    start: From = None,
+    days: Annotated[int | None, typer.Option(min=1, help="How many days to compare; default 30.")] = None,
+    format: Annotated[
+        Format, typer.Option(case_sensitive=False, help="With markdown, a pull-request comment.")
+    ] = Format.TEXT,
+    every_run: Annotated[bool, typer.Option("--all", help="List every edit and run, folding none.")] = False,
+    whole: Annotated[
+        bool, typer.Option("--whole", help="Also simulate the jobs that the change meets only in the queue.")
+    ] = False,
+    exit_code: Annotated[bool, typer.Option("--exit-code", help="Exit 1 if anything differs.")] = False,
+    fail_on: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="WHAT", help="Exit 1 on: any risk (risk), one code, or added, removed or moved runs."
+        ),
+    ] = None,
+    state: State = STATE,
+    db: Db = None,
+    system: System = None,
+    env: Env = None,
+    as_json: Json = False,
+) -> None:
+    """Show what a change does: its risks, and the runs that it adds, removes and moves. Nothing is run.
+
+    Example: reconciler diff --base origin/main --format markdown
+    """
+    from reconciler.changes.base import load_base
+    from reconciler.changes.review import review
+    from reconciler.loading.loader import Loader
+
+    if as_json and format is not Format.TEXT:
+        raise typer.BadParameter("give either --json or --format")
+    if base == "":
+        raise typer.BadParameter("it is empty: name a git ref or a directory", param_hint="--base")
+    fatal = _conditions(fail_on or [])
+    with working("Comparing"):
+        loader = Loader(path, env)
+        after = loader.load(warnings=False).checked()
+        now = datetime.now(UTC).replace(microsecond=0)
+        moment = localize(start, after.settings.timezone) if start else now
+        if base is None:
+            from reconciler.cli.session import Session
+            from reconciler.runtime.drift import Actual
+
+            actual = Actual(Session(state, db, system or after.settings.system, env).store, after)
+            before, found = actual.catalog, actual.review(moment if start else None, days, whole)
+        else:
+            before = load_base(base, loader)
+            found = review(before, after, moment, days, whole=whole)
+    if as_json:
+        print_json(found)
+    elif format is Format.MARKDOWN:
+        from reconciler.changes.markdown import render
+
+        typer.echo(render(found, before, after, every_run))
+    else:
+        from reconciler.cli.diff_text import Page
+
+        typer.echo(Page(found, every_run))
+    if met := sorted(fatal & _facts(found)):
+        say(f"failed on: {', '.join(met)}")
+    if met or (exit_code and (found.definitions or found.warnings)):
+        raise typer.Exit(1)
+
+
+def _conditions(given: list[str]) -> set[str]:
+    from reconciler.changes.result import NOTE_CODES, RISK_CODES
+
+    known = ("risk", *RUN_CHANGES, *RISK_CODES, *NOTE_CODES)
+    words = {word for each in given for word in each.lower().replace(",", " ").split()}
+    for word in sorted(words.difference(known)):
+        hint = did_you_mean(word, known) or f"; use {', '.join(known)}"
+        raise typer.BadParameter(f"'{word}' is nothing that a diff finds{hint}", param_hint="--fail-on")
+    return words.union(RISK_CODES) if "risk" in words else words
+
+
+def _facts(found: "Diff") -> set[str]:
+    return {*(run.change for run in found.runs), *(each.code for each in found.warnings)}
