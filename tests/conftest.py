@@ -6,13 +6,16 @@ import textwrap
 
 import pytest
 
+from tests.cluster import Cluster, programs
+
 
 class Project:
-    """A scratch directory in which the real command runs."""
+    """A scratch directory in which the real command runs. `db` is the URL of its store, or None for SQLite."""
 
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, db=None):
+        self.root, self.db = root, db
         self.env = {key: value for key, value in os.environ.items() if not key.startswith("RECONCILER_")}
+        self.env |= {"RECONCILER_DB": db} if db else {}
 
     def write(self, text, name="definitions/jobs.yaml"):
         path = self.root / name
@@ -41,3 +44,19 @@ class Project:
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    pytest.importorskip("procrastinate", reason="the postgres extra is not installed")
+    if not programs():
+        pytest.skip("PostgreSQL is not installed; on Debian, .ci/postgres installs it")
+    with Cluster() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def any_project(request, tmp_path):
+    """A project on each of the two databases."""
+    shared = request.param == "postgres"
+    return Project(tmp_path, request.getfixturevalue("cluster").new_database() if shared else None)

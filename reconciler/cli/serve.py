@@ -42,6 +42,8 @@ def serve(
     if not (db or (state / FILE).exists()):
         # With no earlier revision to fall back on, a tree that cannot be applied is plain bad input.
         watcher.loader.load(warnings=False).checked()
+    if db and not system and (catalog := watcher.loader.load(warnings=False).catalog):
+        system = catalog.settings.system
     store = open_store(state, db, system, create=True)
     store.backend.lead()
     dashboard = None

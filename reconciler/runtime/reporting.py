@@ -45,7 +45,7 @@ def report_of(store: Store, day: dt.date | None = None) -> Report:
         begin, end = period_start(day, settings), period_start(day + ONE_DAY, settings)
         runs, orders = history.search(day=day)[::-1], history.orders_of(day)
         # What concerns a date may be done long before it (an omit) or after it (a rerun).
-        entries = [each for each in history.journal()[::-1] if each.date == day or begin <= each.at < end]
+        entries = history.journal(begin, end, day=day)[::-1]
     current = [run for run in runs if not run.replaced_by]
     views = [RunView.of(run) for run in current]
     return Report(

@@ -10,6 +10,9 @@ from reconciler.engine.orders import Order
 from reconciler.engine.records import JobState, SensorState
 from reconciler.engine.runs import Run
 from reconciler.errors import Unknown
+from reconciler.runtime.neighbours import AgentView as AgentView
+from reconciler.runtime.neighbours import agents_of as agents_of
+from reconciler.runtime.neighbours import missing_systems as missing_systems
 from reconciler.spec.schedules import Variables
 from reconciler.spec.settings import Settings
 from reconciler.spec.status import Status

@@ -132,14 +132,25 @@ class History:
         return revisions.definition(self.store, digest)
 
     def journal(
-        self, since: dt.datetime | None = None, until: dt.datetime | None = None, limit: int | None = None
+        self,
+        since: dt.datetime | None = None,
+        until: dt.datetime | None = None,
+        limit: int | None = None,
+        day: dt.date | None = None,
     ) -> list[Entry]:
-        """Entries of that time, newest first."""
-        query = sa.select(JOURNAL.c.subject, JOURNAL.c.body).where(self.store.mine(JOURNAL))
-        query = query.where(JOURNAL.c.at >= since.timestamp()) if since else query
-        query = query.where(JOURNAL.c.at < until.timestamp()) if until else query
-        rows = self.store.rows(query.order_by(JOURNAL.c.at.desc(), JOURNAL.c.id.desc()).limit(limit))
-        return [replace(decode(Entry, body), subject=subject) for subject, body in rows]
+        """Newest first, the entries made in that time, and those about the business date `day` whenever made."""
+        times = [JOURNAL.c.at >= since.timestamp()] if since else []
+        times += [JOURNAL.c.at < until.timestamp()] if until else []
+        choices = [times] if times or not day else []
+        choices += [[JOURNAL.c.date == day.isoformat()]] if day else []
+        query = sa.select(JOURNAL.c.at, JOURNAL.c.id, JOURNAL.c.subject, JOURNAL.c.body)
+        query = query.order_by(JOURNAL.c.at.desc(), JOURNAL.c.id.desc()).limit(limit)
+        # A query for each, since an OR would tempt the database to read the whole journal.
+        rows = {
+            row for each in choices for row in self.store.rows(query.where(self.store.mine(JOURNAL, *each)))
+        }
+        newest = sorted(rows, reverse=True)[:limit]
+        return [replace(decode(Entry, body), subject=subject) for _, _, subject, body in newest]
 
     def position(self, watch: str) -> dict[str, str]:
         where = self.store.mine(POSITIONS, POSITIONS.c.watch == watch)

@@ -46,6 +46,7 @@ class Application:
 
 def send(store: Store, message: Command | Apply, who: str, reason: str = "", key: str | None = None) -> int:
     """Store a message and return its id. With a `key` that was used before, that message's id."""
+    store.backend.check_in_use()
     row = {
         "system": store.system,
         "at": dt.datetime.now(dt.UTC).timestamp(),

@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from reconciler.errors import ReconcilerError
-from reconciler.store.sqlite import Sqlite
+from reconciler.store.backend import Backend
 
 SCRIPTS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "reconciler_version"
@@ -23,23 +23,28 @@ def version_of(connection: sa.Connection) -> str | None:
     return version
 
 
-def migrate(connection: sa.Connection, backend: Sqlite) -> None:
-    version, known = version_of(connection), known_versions()
-    if version == known[-1]:
-        return
-    if version is not None and version not in known:
-        raise ReconcilerError(
-            f"the store '{backend.name}' has format {version}, from a newer version of reconciler; "
-            f"this one reads up to {known[-1]}, so upgrade it"
-        )
+def migrate(backend: Backend) -> None:
+    with backend.explaining():
+        version, known = version_of(backend.connection), known_versions()
+        if version is not None and version not in known:
+            raise ReconcilerError(
+                f"the store '{backend.name}' has format {version}, from a newer version of reconciler; "
+                f"this one reads up to {known[-1]}, so upgrade it"
+            )
+        if version != known[-1]:
+            _upgrade(backend)
+
+
+def _upgrade(backend: Backend) -> None:
     from alembic import command
     from alembic.config import Config
 
+    connection = backend.connection
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
-    backend.prepare_to_migrate(connection)
+    backend.prepare_to_migrate()
     # Alembic reads the version again inside this transaction, so of several processes only the first migrates.
-    connection.exec_driver_sql(backend.begin_writing)
+    connection.exec_driver_sql(backend.begin_migrating)
     try:
         command.upgrade(config, "head")
         connection.exec_driver_sql("COMMIT")

@@ -10,18 +10,22 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from reconciler.errors import ReconcilerError
+from reconciler.store.backend import Backend
 
 FILE = "store.db"
+COPIED = "copied-to"
 BUSY_SECONDS = 10
 PROBE_SECONDS = 0.5
 
 
-class Sqlite:
+class Sqlite(Backend):
     """`serve.lock` says that a scheduler runs. `writer.lock` is held by whoever is stepping the engine: that
     scheduler or, while there is none, an operator's command."""
 
     begin_writing = "BEGIN IMMEDIATE"
     begin_reading = "BEGIN"
+    begin_migrating = begin_writing
+    shared = False
 
     def __init__(self, state: Path, create: bool) -> None:
         self.state, self.name = state.absolute(), str(state / FILE)
@@ -42,6 +46,20 @@ class Sqlite:
             paramstyle="named",
         )
         self._locks: dict[str, int] = {}
+        super().__init__()
+
+    def another(self) -> "Sqlite":
+        return Sqlite(self.state, create=False)
+
+    def home(self, state: Path) -> Path:
+        return state
+
+    def check_in_use(self) -> None:
+        if (self.state / COPIED).exists():
+            raise ReconcilerError(
+                f"the store '{self.name}' was copied to {(self.state / COPIED).read_text().strip()}: give that "
+                f"as --db, or delete '{self.state / COPIED}' to use this one again"
+            )
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.state / FILE, timeout=BUSY_SECONDS, check_same_thread=False)
@@ -59,8 +77,9 @@ class Sqlite:
             return None
         return descriptor
 
-    def lead(self) -> None:
-        """Become this store's scheduler, or refuse."""
+    def lead(self) -> bool:
+        """A store in a file has no standby, so a second scheduler is refused."""
+        self.check_in_use()
         deadline = time.monotonic() + PROBE_SECONDS
         while (descriptor := self._lock("serve.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)) is None:
             if time.monotonic() > deadline:
@@ -74,7 +93,7 @@ class Sqlite:
         with suppress(OSError):
             os.write(descriptor, f"{os.getpid()}\n".encode())
         self._locks["serve"] = descriptor
-        self.lock_writer(wait=True)
+        return self.lock_writer(wait=True)
 
     def is_served(self) -> bool:
         descriptor = self._lock("serve.lock", fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -91,17 +110,16 @@ class Sqlite:
     def unlock_writer(self) -> None:
         os.close(self._locks.pop("writer"))
 
-    def prepare_to_migrate(self, connection: sa.Connection) -> None:
+    def prepare_to_migrate(self) -> None:
         """Switching to WAL does not wait for other connections, so those who would do it take turns."""
         descriptor = self._lock("migrate.lock", fcntl.LOCK_EX)
         assert descriptor is not None
         try:
-            connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            self.connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         finally:
             os.close(descriptor)
 
     def listen(self) -> int:
-        """A descriptor that becomes readable at each `wake`."""
         with suppress(FileExistsError):
             os.mkfifo(self.state / "wake", 0o600)
         self._locks["wake"] = os.open(self.state / "wake", os.O_RDWR | os.O_NONBLOCK)
@@ -112,7 +130,6 @@ class Sqlite:
             os.read(self._locks["wake"], 65_536)
 
     def wake(self) -> None:
-        """Tell the scheduler, if there is one, to read its inbox. It also looks by itself."""
         with suppress(OSError):
             descriptor = os.open(self.state / "wake", os.O_WRONLY | os.O_NONBLOCK)
             try:
@@ -121,6 +138,6 @@ class Sqlite:
                 os.close(descriptor)
 
     def close(self) -> None:
-        self.engine.dispose()
+        super().close()
         while self._locks:
             os.close(self._locks.popitem()[1])

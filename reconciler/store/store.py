@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import DatabaseError, IntegrityError
+from sqlalchemy.exc import SQLAlchemyError
 
-from reconciler.errors import ReconcilerError
+from reconciler.store.backend import Backend
+from reconciler.store.backend import StoreError as StoreError
 from reconciler.store.codec import decode, encode
 from reconciler.store.migrating import migrate
 from reconciler.store.sqlite import Sqlite
@@ -21,32 +22,18 @@ SQLITE_SYSTEM = "main"
 """A SQLite store holds one system, whatever Settings calls it, so that a new name loses no history."""
 
 
-class StoreError(ReconcilerError):
-    """The database is locked, full, damaged or out of reach."""
-
-
 class Store:
-    def __init__(self, backend: Sqlite, system: str) -> None:
+    def __init__(self, backend: Backend, system: str) -> None:
         self.backend, self.system = backend, system
+        self.connection, self.explaining = backend.connection, backend.explaining
         self._statements: dict[str, str] = {}
-        with self.explaining():
-            self.connection = backend.engine.connect()
 
     def another(self) -> "Store":
         """A second connection, for another thread."""
-        return Store(self.backend, self.system)
+        return Store(self.backend.another(), self.system)
 
     def close(self) -> None:
-        self.connection.close()
-
-    @contextmanager
-    def explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except IntegrityError:
-            raise
-        except DatabaseError as error:
-            raise StoreError(f"cannot use the store '{self.backend.name}': {error.orig}") from error
+        self.backend.close()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
@@ -56,8 +43,9 @@ class Store:
                 yield
                 self.connection.exec_driver_sql("COMMIT")
             except BaseException:
-                with suppress(DatabaseError):
-                    self.connection.exec_driver_sql("ROLLBACK")
+                with suppress(SQLAlchemyError):
+                    if not self.connection.invalidated:
+                        self.connection.exec_driver_sql("ROLLBACK")
                 raise
 
     def writing(self) -> AbstractContextManager[None]:
@@ -124,8 +112,9 @@ class Store:
 def open_store(state: Path, db: str | None = None, system: str | None = None, create: bool = False) -> Store:
     """Open a store, and bring its schema up to date."""
     if db:
-        raise ReconcilerError("--db is not supported: the store is SQLite, in --state")
-    store = Store(Sqlite(state, create), SQLITE_SYSTEM)
-    with store.explaining():
-        migrate(store.connection, store.backend)
-    return store
+        from reconciler.store.systems import open_system
+
+        return open_system(state, db, system, create)
+    backend = Sqlite(state, create)
+    migrate(backend)
+    return Store(backend, SQLITE_SYSTEM)

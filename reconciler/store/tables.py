@@ -119,7 +119,10 @@ class EventRow(SQLModel, table=True):
 
 class JournalRow(SQLModel, table=True):
     __tablename__ = "journal"
-    __table_args__ = (sa.Index("journal_by_time", "system", "at"),)
+    __table_args__ = (
+        sa.Index("journal_by_time", "system", "at"),
+        _partial("journal_by_date", "date IS NOT NULL", "system", "date", "at"),
+    )
     id: int | None = _serial()
     system: str = _column()
     at: float = _column(sa.Double)
@@ -172,6 +175,81 @@ class PositionRow(SQLModel, table=True):
     value: str = _column()
 
 
+class SystemRow(SQLModel, table=True):
+    """The systems of a shared database. `uid` tells one from a namesake in another database."""
+
+    __tablename__ = "systems"
+    system: str = _key()
+    uid: str = _column()
+
+
+class SubscriptionRow(SQLModel, table=True):
+    """The jobs of other systems that a system's conditions name."""
+
+    __tablename__ = "subscriptions"
+    source: str = _key()
+    job: str = _key()
+    system: str = _key()
+
+
+class NewsRow(SQLModel, table=True):
+    """What agents and other systems have to tell the controller. It goes in the commit that acts on it."""
+
+    __tablename__ = "news"
+    __table_args__ = (sa.Index("news_in_order", "system", "id"),)
+    id: int | None = _serial()
+    system: str = _column()
+    kind: str = _column()
+    body: str = _column()
+
+
+class AgentRow(SQLModel, table=True):
+    """The controller writes `body`, and the agent the rest. `sent` marks the last of its hits that is stored."""
+
+    __tablename__ = "agents"
+    system: str = _key()
+    name: str = _key()
+    body: str = _column()
+    host: str | None = _column()
+    seen: float | None = _column(sa.Double)
+    sent: str | None = _column()
+
+
+class LaunchRow(SQLModel, table=True):
+    """A process for an agent, from its submission until its ending is stored. `ticket` is its place in the queue."""
+
+    __tablename__ = "launches"
+    system: str = _key()
+    id: str = _key()
+    body: str = _column()
+    ticket: int = _column(sa.BigInteger)
+    cancelled: bool = _column(sa.Boolean)
+    agent: str | None = _column()
+    spool: str | None = _column()
+
+
+class WatchRow(SQLModel, table=True):
+    """What agents should be watching."""
+
+    __tablename__ = "watches"
+    system: str = _key()
+    id: str = _key()
+    agent: str = _column()
+    body: str = _column()
+
+
+class LogRow(SQLModel, table=True):
+    """A piece of a run's log. It ends at `until` in that log, and at `source_until` in the file that it came from."""
+
+    __tablename__ = "logs"
+    system: str = _key()
+    run: int = _number_key()
+    until: int = _number_key()
+    source: str = _column()
+    source_until: int = _column(sa.BigInteger)
+    data: bytes = _column(sa.LargeBinary)
+
+
 def _table(model: type[SQLModel]) -> sa.Table:
     return SQLModel.metadata.tables[cast("str", model.__tablename__)]
 
@@ -186,3 +264,10 @@ JOURNAL = _table(JournalRow)
 INBOX = _table(InboxRow)
 OUTBOX = _table(OutboxRow)
 POSITIONS = _table(PositionRow)
+SYSTEMS = _table(SystemRow)
+SUBSCRIPTIONS = _table(SubscriptionRow)
+NEWS = _table(NewsRow)
+AGENTS = _table(AgentRow)
+LAUNCHES = _table(LaunchRow)
+WATCHES = _table(WatchRow)
+LOGS = _table(LogRow)

@@ -65,6 +65,7 @@ def upgrade() -> None:
         _has("who"), _has("body"),
     )
     _index("journal_by_time", "journal", "at")
+    _index("journal_by_date", "journal", "date", "at", where="date IS NOT NULL")
     op.create_table(
         "inbox", _serial(), _has("system"), _has("at", instant), _has("kind"), _may("key"), _has("body"),
         _may("answer"),
@@ -76,4 +77,30 @@ def upgrade() -> None:
         _may("error"), _has("body"), sqlite_autoincrement=True,
     )
     op.create_table("positions", _key("system"), _key("watch"), _key("key"), _has("value"), sqlite_with_rowid=False)
+    op.create_table("systems", _key("system"), _has("uid"))
+    op.create_table("subscriptions", _key("source"), _key("job"), _key("system"))
+    op.create_table("news", _serial(), _has("system"), _has("kind"), _has("body"))
+    _index("news_in_order", "news", "id")
+    op.create_table(
+        "agents", _key("system"), _key("name"), _has("body"), _may("host"), _may("seen", instant), _may("sent")
+    )
+    op.create_table(
+        "launches", _key("system"), _key("id"), _has("body"), _has("ticket", number), _has("cancelled", sa.Boolean),
+        _may("agent"), _may("spool"),
+    )
+    op.create_table("watches", _key("system"), _key("id"), _has("agent"), _has("body"))
+    op.create_table(
+        "logs", _key("system"), _key("run", number), _key("until", number), _has("source"),
+        _has("source_until", number), _has("data", sa.LargeBinary),
+    )
+    if op.get_bind().dialect.name == "postgresql":
+        _create_queue()
 # fmt: on
+
+
+def _create_queue() -> None:
+    """Procrastinate keeps no record of its own migrations. Its version is pinned, and ours stands for both."""
+    from procrastinate.schema import SchemaManager
+
+    if not sa.inspect(op.get_bind()).has_table("procrastinate_jobs"):
+        op.get_bind().exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))

@@ -1,0 +1,181 @@
+"""The PostgreSQL store: advisory locks, and LISTEN and NOTIFY for waking.
+
+A lock is held by the very connection that writes. So one who has lost the lock has lost the means to commit,
+and that connection is never opened again.
+"""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+import psycopg
+import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError, IntegrityError
+
+from reconciler.errors import ReconcilerError
+from reconciler.store.address import Address
+from reconciler.store.backend import Backend, Disconnected, StoreError
+
+OLDEST_SERVER = 14
+LEASE_SECONDS = 6
+"""The server ends the session of a lock's holder that has been silent for this long: frozen, or cut off."""
+RENEW_SECONDS = 1.0
+SCHEDULER = "scheduler"
+WRITER = "writer"
+MIGRATION_LOCK = 0x7265636F6E63696C
+HELD = """
+    SELECT classid::bigint << 32 | objid::bigint FROM pg_locks
+    WHERE locktype = 'advisory' AND granted AND objsubid = 1
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+
+
+def agent_role(name: str) -> str:
+    return f"agent {name}"
+
+
+class Postgres(Backend):
+    begin_writing = "BEGIN ISOLATION LEVEL READ COMMITTED"
+    begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    begin_migrating = f"{begin_writing}; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
+    shared = True
+
+    def __init__(self, address: Address, uid: str = "") -> None:
+        """`uid` is that of the system. Locks, channels and directories are named after it."""
+        self.address, self.name, self.uid = address, address.name, uid
+        self.engine = sa.create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            poolclass=sa.NullPool,
+            isolation_level="AUTOCOMMIT",
+        )
+        self._locks: set[str] = set()
+        self._unlocked = threading.Event()
+        self._listener: psycopg.Connection[Any] | None = None
+        self._lost = False
+        super().__init__()
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        connection = psycopg.connect(self.address.conninfo, autocommit=True)
+        if connection.info.server_version < OLDEST_SERVER * 10_000:
+            raise ReconcilerError(f"'{self.name}' is older than PostgreSQL {OLDEST_SERVER}; upgrade it")
+        if (encoding := connection.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            raise ReconcilerError(f"'{self.name}' has the encoding {encoding}; create the database as UTF8")
+        return connection
+
+    @property
+    def driver(self) -> psycopg.Connection[Any]:
+        return cast("psycopg.Connection[Any]", self.connection.connection.driver_connection)
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        if self._lost:
+            if self._locks:
+                raise Disconnected(f"the connection to the store '{self.name}' is lost")
+            self.connection.rollback()  # which lets SQLAlchemy connect anew
+            self._lost = False
+        try:
+            yield
+        except IntegrityError:
+            raise
+        except (DBAPIError, psycopg.Error) as error:
+            raise self._explain(error.orig if isinstance(error, DBAPIError) else error) from None
+
+    def _explain(self, error: BaseException | None) -> StoreError:
+        cause = str(error).partition("\n")[0].rpartition(" failed: ")[2]
+        if hasattr(self, "connection") and (self.connection.invalidated or self.driver.closed):
+            self.connection.invalidate()
+            self._lost = True
+        kind = Disconnected if self._lost else StoreError
+        return kind(f"cannot use the store '{self.name}': {' '.join(cause.split())}")
+
+    def _ask(self, query: str, *values: object) -> list[Any]:
+        with self.explaining():
+            return [row[0] for row in self.connection.exec_driver_sql(query, values)]
+
+    def another(self) -> "Postgres":
+        return Postgres(self.address, self.uid)
+
+    def home(self, state: Path) -> Path:
+        return state / "systems" / self.uid
+
+    def _key(self, role: str) -> int:
+        return int.from_bytes(hashlib.blake2b(f"{self.uid} {role}".encode(), digest_size=7).digest())
+
+    def channel(self, role: str, uid: str | None = None) -> str:
+        """What wakes the holder of a role, in this system or another. It also names an agent's queue."""
+        return (
+            "reconciler_" + hashlib.blake2b(f"{uid or self.uid} {role}".encode(), digest_size=12).hexdigest()
+        )
+
+    def lock(self, role: str, wait: bool = False) -> bool:
+        function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+        if self._ask(f"SELECT {function}(%s)", self._key(role)) == [False]:
+            return False
+        first = not self._locks
+        self._locks.add(role)
+        if first:
+            self._limit_silence(f"{LEASE_SECONDS}s")
+            self._unlocked = threading.Event()
+            threading.Thread(target=_renew, args=(self.driver, self._unlocked), daemon=True).start()
+        return True
+
+    def _limit_silence(self, limit: str | None) -> None:
+        for setting in ("idle_session_timeout", "idle_in_transaction_session_timeout", "tcp_user_timeout"):
+            self._ask("SELECT set_config(%s, %s, false)", setting, limit)
+
+    def holders(self, roles: list[str]) -> set[str]:
+        """Those of the roles that someone holds."""
+        held = set(self._ask(HELD))
+        return {role for role in roles if self._key(role) in held}
+
+    def lead(self) -> bool:
+        return self.lock(SCHEDULER) and self.lock_writer(wait=True)
+
+    def is_served(self) -> bool:
+        return bool(self.holders([SCHEDULER]))
+
+    def lock_writer(self, wait: bool) -> bool:
+        return self.lock(WRITER, wait)
+
+    def unlock_writer(self) -> None:
+        self._unlocked.set()
+        self._locks.remove(WRITER)
+        if not self._lost:
+            self._ask("SELECT pg_advisory_unlock(%s)", self._key(WRITER))
+            self._limit_silence(None)
+
+    def listen(self, role: str = SCHEDULER) -> int:
+        with self.explaining():
+            self._listener = self._connect()
+            self._listener.execute(f"SET idle_session_timeout = 0; LISTEN {self.channel(role)}")
+        return self._listener.fileno()
+
+    def heard(self) -> None:
+        assert self._listener
+        with self.explaining():
+            self._listener.pgconn.consume_input()
+            while self._listener.pgconn.notifies():
+                pass
+
+    def wake(self, role: str = SCHEDULER, uid: str | None = None) -> None:
+        """Inside a transaction, it takes effect at the commit."""
+        with self.explaining():
+            self.connection.exec_driver_sql(f"NOTIFY {self.channel(role, uid)}")
+
+    def close(self) -> None:
+        self._unlocked.set()
+        if self._listener:
+            self._listener.close()
+        self.connection.invalidate()
+        super().close()
+
+
+def _renew(connection: psycopg.Connection[Any], unlocked: threading.Event) -> None:
+    """On a thread of its own, so that a long step does not look like a dead host."""
+    while not (unlocked.wait(RENEW_SECONDS) or connection.closed):
+        with suppress(psycopg.Error):
+            connection.execute("", prepare=False)
