@@ -9,6 +9,7 @@ from reconciler.engine import gates, news
 from reconciler.engine.effects import Unwatch, Watch
 from reconciler.engine.ending import finish
 from reconciler.engine.inputs import Health
+from reconciler.engine.overdue import LastLook, Nothing
 from reconciler.engine.records import Event, SensorState
 from reconciler.engine.runs import Run, Stage
 from reconciler.engine.state import State
@@ -21,6 +22,8 @@ from reconciler.spec.values import compile_pattern, show_duration
 
 PLACEHOLDER = re.compile(r"\$\{(\w+)(?::([^}]*))?\}")
 OLDEST_TICK = dt.timedelta(days=1)
+BACKLOG = 10_000
+"""Unfinished runs of one job, past which the sensors that start it are read no further."""
 
 
 def event_job(state: State, run: Run) -> tuple[Step, WaitFor]:
@@ -57,9 +60,10 @@ def run_watch(state: State, run: Run) -> Watch:
         keys["file"] = file.model_copy(update={"path": _expand(file.path, run, True), "existing": existing})
     if log := wait_for.log:
         keys["log"] = log.model_copy(update={"path": _expand(log.path, run, False)})
-    return Watch(
-        run.watch_id, Source.model_construct(**keys), step.agent, run.started_at or state.now, once=True
-    )
+    source, since = Source.model_construct(**keys), run.started_at or state.now
+    if step.timeout and not run.wake_at:
+        return LastLook(run.watch_id, source, step.agent, since, once=True, until=since + step.timeout)
+    return Watch(run.watch_id, source, step.agent, since, once=True)
 
 
 def _expand(path: str, run: Run, is_glob: bool) -> str:
@@ -144,13 +148,33 @@ def resume_monitoring(state: State, run: Run) -> None:
         _count_down(state, run, "its event; monitoring resumed, and the timeout began again")
 
 
+def await_last_looks(state: State, now: dt.datetime) -> None:
+    """Put off the timeouts that an outage has passed. An agent went on watching, so its event jobs need none."""
+    earlier, state.now = state.now, now
+    for run in state.past.unfinished():
+        if run.stage is Stage.WATCH and run.wake_at and run.wake_at <= now:
+            step, wait_for = event_job(state, run)
+            if _is_outside(wait_for) and step.timeout_clock == "absolute" and not step.agent:
+                gates.wait(state, run, Stage.WATCH, "a last look for what came before its deadline")
+    state.now = earlier
+
+
 def time_is_up(state: State, run: Run) -> None:
     step, wait_for = event_job(state, run)
     if wait_for.interval and run.started_at and state.now >= run.started_at + wait_for.interval:
         hit(state, run.watch_id, {})
-    elif step.timeout:
+    elif step.timeout and run.started_at:
         run.output = {"TIMED_OUT": "true"}
-        finish(state, run, Status(step.on_timeout), f"timed out after {show_duration(step.timeout)}")
+        deadline = run.started_at + step.timeout if step.timeout_clock == "absolute" else None
+        note = f"timed out after {show_duration(step.timeout)}"
+        finish(state, run, Status(step.on_timeout), note, deadline)
+
+
+def is_congested(state: State, watch: str) -> bool:
+    """Whether further hits of this watch should wait at their source, and not as runs in memory."""
+    kind, _, name = watch.partition("/")
+    jobs = state.wiring.listeners.get(f"event:{name}", ()) if kind == "sensor" else ()
+    return any(len(state.past.by_job.get(job, ())) > BACKLOG for job in jobs)
 
 
 def _target(state: State, watch: str) -> tuple[SensorState | None, Run | None]:
@@ -177,6 +201,8 @@ def health(state: State, report: Health) -> None:
     sensor, run = _target(state, report.watch)
     if run and report.error:
         finish(state, run, Status.FAILED, f"its source cannot be read: {report.error}")
+    elif run and isinstance(report, Nothing):
+        time_is_up(state, run)
     elif run and report.resumed:
         resume_monitoring(state, run)
     elif sensor and sensor.error != report.error:

@@ -21,6 +21,11 @@ def _state(found: os.stat_result | None) -> State:
     return (found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else None
 
 
+def _changed_at(path: str, found: os.stat_result | None) -> float:
+    """The latest time at which the file can have come, changed or gone."""
+    return (found or os.stat(nearest_directory(path))).st_ctime
+
+
 class FileReader(Reader):
     longest_retry = 2
 
@@ -88,6 +93,8 @@ class FileReader(Reader):
             (path for path, file in found.items() if path not in known or not known[path].describes(file)),
             key=lambda path: (found[path].st_mtime_ns, path),
         )
+        if self.is_last:
+            differing = [path for path in differing if _changed_at(path, found.get(path)) <= self.until]
         before, self._settling = self._settling, {}
         for path in differing:
             state = _state(found.get(path))

@@ -36,6 +36,8 @@ class Outcome:
     positions: dict[str, str | None] = field(default_factory=dict)
     interest: Interest | None = None
     error: str | None = None
+    in_vain: bool = False
+    """A last look has ended with no hit."""
 
 
 class Follower:
@@ -96,6 +98,8 @@ class Follower:
             self.close(acknowledge=False)
             return Outcome(None)
         look = reader.look(1 if watch.once else HITS_PER_LOOK)
+        if reader.is_last and not look.hits and look.again is None:
+            return Outcome(None, in_vain=True)
         now = datetime.now(UTC)
         hits = [Hit(now, watch.id, {key: clean(value) for key, value in info.items()}) for info in look.hits]
         again = rescan() if look.again is None else min(look.again, rescan())

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from reconciler.engine.effects import Watch
 from reconciler.engine.inputs import Health, Hit
+from reconciler.engine.overdue import Nothing
 from reconciler.sensors.bodies import Bodies
 from reconciler.sensors.changes import Changes
 from reconciler.sensors.follower import Follower, Outcome
@@ -46,7 +47,8 @@ class _Slot:
     timer: float = math.inf
     busy_since: float | None = None
     unstored: int = 0
-    failing: bool | None = None
+    error: str | None = ""
+    """As last reported; empty before the first report."""
     retired: bool = False
     acknowledge: bool = True
     """False once a batch has been dropped: the source must give its hits again."""
@@ -87,13 +89,17 @@ class Hub:
             if slot := self._slots.get(id):
                 self._retire(slot)
 
-    def take(self) -> list[Batch]:
-        """What is ready. Each batch must be stored, or its watch stands still."""
+    def take(self, congested: Callable[[str], bool] = lambda _: False) -> list[Batch]:
+        """What is ready, but for `congested` watches. Each batch must be stored, or its watch stands still."""
         batches: list[Batch] = []
         size = 0
         with self._lock:
+            kept = []
             while self._ready and size < TAKE_LIMIT:
                 slot, batch = self._ready.popleft()
+                if congested(slot.id):
+                    kept.append((slot, batch))
+                    continue
                 for key, value in batch.positions.items():
                     if value is None:
                         slot.position.pop(key, None)
@@ -103,6 +109,7 @@ class Hub:
                 batches.append(batch)
                 size += len(batch.inputs) + len(batch.positions)
             more = bool(self._ready)
+            self._ready.extendleft(reversed(kept))
         if more:
             self._wake()
         return batches
@@ -193,8 +200,10 @@ class Hub:
 
     def _offer(self, slot: _Slot, outcome: Outcome) -> bool:
         inputs: list[Hit | Health] = [*outcome.hits]
-        if slot.failing != (outcome.error is not None):
-            slot.failing = outcome.error is not None
+        if outcome.in_vain:
+            inputs.append(Nothing(datetime.now(UTC), slot.id, None))
+        elif slot.error != outcome.error:
+            slot.error = outcome.error
             inputs.insert(
                 0, Health(outcome.hits[0].at if inputs else datetime.now(UTC), slot.id, outcome.error)
             )

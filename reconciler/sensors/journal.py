@@ -39,8 +39,8 @@ class JournalReader(Reader):
         if self._process is None:
             self._start()
             return Look([], 0)
-        if not self._lines:
-            self._receive(self._process)
+        if not self._lines and not self._receive(self._process):
+            return Look([])
         hits: list[Info] = []
         while self._lines and len(hits) < limit:
             entry = json.loads(self._lines.popleft())
@@ -64,7 +64,8 @@ class JournalReader(Reader):
     def _start(self) -> None:
         self._probe()
         source, cursor = self._source, self.position.get("cursor")
-        options = ["--follow", "--no-tail", "--quiet", "--all", "--output=json", f"--output-fields={FIELDS}"]
+        options = ["--no-tail", "--quiet", "--all", "--output=json", f"--output-fields={FIELDS}"]
+        options.append(f"--until=@{self.until:.6f}" if self.is_last else "--follow")
         # Not --after-cursor, which skips one entry even when the cursor's own is gone or filtered out.
         options.append(f"--cursor={cursor}" if cursor else f"--since=@{self.position.get('since'):.6f}")
         options += [f"--unit={source.unit}"] if source.unit else []
@@ -93,19 +94,23 @@ class JournalReader(Reader):
         if done.returncode or (not self._source.directory and not done.stdout):
             raise ReconcilerError(f"journalctl: {complaint or 'there is no journal that this user can read'}")
 
-    def _receive(self, process: subprocess.Popen[bytes]) -> None:
+    def _receive(self, process: subprocess.Popen[bytes]) -> bool:
+        """False at the end of a last look."""
         assert process.stdout
         # Not select(), which fails for descriptors above 1023.
         waiter = select.poll()
         waiter.register(process.stdout, select.POLLIN)
         if not waiter.poll(WAIT * 1000):
-            return
+            return True
         if not (data := os.read(process.stdout.fileno(), 65536)):
+            if self.is_last and not process.wait():
+                return False
             self._complaints.seek(0)
             complaint = self._complaints.read(1000).decode(errors="replace").strip()
             raise ReconcilerError(f"journalctl ended: {complaint or f'exit code {process.wait()}'}")
         *lines, self._partial = (self._partial + data).split(b"\n")
         self._lines.extend(lines)
+        return True
 
     def _match(self, entry: dict[str, Any]) -> list[Info]:
         message, priority = _text(entry.get("MESSAGE")), _text(entry.get("PRIORITY"))

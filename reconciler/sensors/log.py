@@ -135,6 +135,8 @@ class LogReader(Reader):
         lines = 0
         for file in list(self._files):
             stat = file.stat()
+            if stat.st_mtime > self.until:
+                continue
             file.written = stat.st_mtime_ns
             rotated = not current or file.inode != current.st_ino
             done = rotated and (file.compressed or not stat.st_nlink or file in self._files[:-2])

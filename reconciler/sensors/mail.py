@@ -45,12 +45,14 @@ class MailReader(Reader):
             hits: list[Info] = []
             end = time.monotonic() + SECONDS_PER_LOOK
             for uid, arrived in self._arrivals(uids[:MESSAGES_PER_LOOK]):
-                hits += self._read(uid)
+                hits += self._read(uid) if arrived <= self.until else []
                 self.position.set("uid", uid)
                 self.position.set("from", max(self.position.get("from"), arrived + 1))
                 if len(hits) == limit or time.monotonic() > end:
                     break
-            return Look(hits, 0 if uids and last < self.position.get("uid") < uids[-1] else POLL)
+            if uids and last < self.position.get("uid") < uids[-1]:
+                return Look(hits, 0)
+            return Look(hits, None if self.is_last else POLL)
 
     def close(self) -> None:
         if self._box is not None:

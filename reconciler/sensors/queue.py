@@ -55,6 +55,9 @@ class QueueReader(Reader):
             self._just_acknowledged = False
             self.position.set("in doubt", self._doubted)
             return Look(held, 0)
+        if self.is_last and not held:
+            # A message does not say when it came, so it is left for the next run.
+            return Look([])
         with self._explained():
             if self._connection is None:
                 self._connection = self._pika.Connection(self._parameters, timeout=NETWORK_TIMEOUT)

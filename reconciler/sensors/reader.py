@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from reconciler.engine.effects import Watch
+from reconciler.engine.overdue import LastLook
 from reconciler.sensors.bodies import Bodies
 from reconciler.spec.values import compile_pattern
 
@@ -69,7 +71,7 @@ class Interest:
 class Look:
     hits: list[Info]
     again: float | None = None
-    """Seconds until the next look; by default, the next routine rescan."""
+    """Seconds until the next look; by default, the next routine rescan, or for a last look, none."""
     interest: Interest | None = None
 
 
@@ -94,6 +96,9 @@ class Reader(ABC):
         self.position = position
         self.since = note_start(task, position)
         """From when hits count, in whatever the position does not cover."""
+        self.until = task.watch.until.timestamp() if isinstance(task.watch, LastLook) else math.inf
+        """Nothing counts that may have come after this."""
+        self.is_last = self.until < math.inf
         if position.get("place") != list(place):
             for key in set(position.named("")) - {START}:
                 position.drop(key)

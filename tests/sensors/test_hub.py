@@ -27,6 +27,24 @@ def test_a_flood_waits_at_its_source_until_a_batch_is_stored(host):
     host.expect("LINE", *range(3000))
 
 
+def test_a_congested_watch_waits_and_wakes_nobody(host):
+    host.watch(log=LOG)
+    write(host, "one")
+    assert host.woken.wait(30)
+    host.woken.clear()
+    assert host.hub.take(lambda _: True) == []
+    assert not host.woken.is_set()
+    host.woken.set()
+    host.expect("LINE", "one")
+
+
+def test_a_failure_is_reported_again_when_its_cause_changes(host):
+    host.watch(file={"path": "in/a"})
+    (host.root / "in/a").mkdir(parents=True)
+    host.until(lambda: "is a directory" in (host.errors()[-1] or ""))
+    assert "does not exist" in host.errors()[0]
+
+
 def test_crashes_and_edits_at_any_point_give_each_hit_once(host, monkeypatch):
     monkeypatch.setattr("reconciler.sensors.follower.HITS_PER_LOOK", 7)
     dice = random.Random(6)
