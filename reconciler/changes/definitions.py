@@ -14,7 +14,7 @@ PRUNE_SHARE = 5
 
 @dataclass(frozen=True)
 class FieldChange:
-    """One key, as a path such as `when[0].at`. A side that lacks the key has None."""
+    """One key, as a path such as `when[1].at`. A side that lacks the key has None."""
 
     field: str
     before: JsonValue
@@ -65,16 +65,39 @@ def _fields(old: Definition, new: Definition) -> tuple[FieldChange, ...]:
         for key in ("name", "renamed_from") if old.name != new.name else ():
             side.pop(key, None)
     tree: Any = DeepDiff(
-        sides[0], sides[1], view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False
+        sides[0],
+        sides[1],
+        view="tree",
+        threshold_to_diff_deeper=0,
+        ignore_private_variables=False,
+        ignore_order_func=_is_insertion,
     )
-    found = []
-    for level in (level for levels in tree.values() for level in levels):
-        parts = level.path(output_format="list")
-        path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in parts).lstrip(".")
-        found.append(
-            FieldChange(path, *(None if each is notpresent else each for each in (level.t1, level.t2)))
-        )
+    found = [
+        FieldChange(_path(level), *(None if each is notpresent else each for each in (level.t1, level.t2)))
+        for levels in tree.values()
+        for level in levels
+    ]
     return tuple(sorted(found, key=lambda change: change.field))
+
+
+def _is_insertion(level: Any) -> bool:
+    """Compared by position, one new rule at the top of a list would change all the rest."""
+    shorter, longer = sorted((level.t1, level.t2), key=len)
+    rest = iter(longer)
+    distinct = len(set(map(repr, longer))) == len(longer)
+    return distinct and len(shorter) < len(longer) and all(item in rest for item in shorter)
+
+
+def _path(level: Any) -> str:
+    """One item may stand alone where a list is expected, so a list of one has no index."""
+    text, step = "", level.all_up
+    for part in level.path(output_format="list"):
+        if not isinstance(part, int):
+            text += f".{part}"
+        elif (len(step.t1), len(step.t2)) != (1, 1):
+            text += f"[{part}]"
+        step = step.down
+    return text.removeprefix(".")
 
 
 def pruned(before: Catalog, after: Catalog) -> list[str]:

@@ -49,7 +49,7 @@ def out_of_order(runs: Runs, dead: set[str]) -> Iterator[Finding]:
         unmet = (day for day, run in after[job].items() if run.status is Status.UNMET)
         days = sorted(day for day in unmet if day in before[job] and before[job][day].started_at)
         if days and not explained:
-            message = f"{job} is unmet {_dates(days)}, and so does not run: {after[job][days[0]].note}"
+            message = f"{job} ends unmet {_dates(days)}: {after[job][days[0]].note}"
             yield Finding("unmet", message, (job,), days[0])
 
 
@@ -111,6 +111,8 @@ def beyond_reach(runs: Runs, dead: set[str]) -> Iterator[Finding]:
 
 
 def _got_through(run: Run) -> bool:
+    if run.status is Status.OFF_DAY:
+        return True
     return run.status is Status.SUCCEEDED if run.kind is Kind.WATCH else run.started_at is not None
 
 

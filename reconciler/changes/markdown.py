@@ -17,7 +17,7 @@ MOST_NODES = 40
 MOST_FIELDS = 12
 LONGEST_VALUE = 200
 LONGEST_MESSAGE = 1_000
-ESCAPES = re.compile(r"[^\w .,:;/'=+()-]|(?<![^\W_])_|_(?![^\W_])")
+ESCAPES = re.compile(r"[^\w .,:;/'=+(){}-]|(?<![^\W_])_|_(?![^\W_])")
 VERBATIM = re.compile(r"`([^`]+)`|(?<=: )(reconciler \S.*$)|(\S*(?:[@#]|://|www\.)\S*)")
 
 

@@ -35,7 +35,9 @@ def differences(before: list[Sample], after: list[Sample]) -> Iterator[Pair]:
             lane.setdefault(each.run.date, ([], []))[side].append(each)
     for lane in lanes.values():
         pairs = [pair for _, (olds, news) in sorted(lane.items()) for pair in _within_date(olds, news)]
-        yield from (pair for pair in _across_dates([p for p in pairs if _counts(p)]) if not pair.same)
+        yield from (
+            pair for pair in _across_dates(_redated([p for p in pairs if _counts(p)])) if not pair.same
+        )
 
 
 def _key(sample: Sample) -> tuple[dt.datetime, dt.date, int]:
@@ -77,6 +79,14 @@ def _in_order(olds: list[Sample], news: list[Sample]) -> list[Pair]:
             skipped += 1
         pairs.append(Pair(old, news[index + skipped]))
     return pairs
+
+
+def _redated(pairs: list[Pair]) -> list[Pair]:
+    """A loss and a gain at one instant are one run, for another business date."""
+    lost = {old.time: old for old, new in pairs if old and not new}
+    partners = {new: lost.pop(new.time) for old, new in pairs if new and not old and new.time in lost}
+    taken = set(partners.values())
+    return [Pair(partners.get(new, old) if new else old, new) for old, new in pairs if old not in taken]
 
 
 def _across_dates(pairs: list[Pair]) -> list[Pair]:

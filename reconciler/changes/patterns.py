@@ -16,6 +16,7 @@ from reconciler.spec.values import show_duration
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
+CHANGES = ("moved", "removed", "added")
 SCREEN = 30
 LISTED = 3
 """Up to this many runs of a job stand one by one, and up to this many clock times."""
@@ -43,10 +44,10 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 def fold(diff: Diff, every_run: bool = False) -> list[Line]:
     """Lines in the order of their first runs, those of one set of causes together."""
-    words = Words(diff.timezone)
-    lanes = grouped(diff.runs, lambda run: (run.causes, run.job, run.order, run.change, _outcome(run)))
+    words = Words(diff)
+    lanes = grouped(diff.runs, lambda run: (run.causes, run.job, run.order, run.change, _is_real(run)))
     lines = [line for runs in lanes.values() for line in words.lines(runs, every_run)]
-    lines.sort(key=lambda line: _time(line.runs[0]))
+    lines.sort(key=lambda line: (CHANGES.index(line.change), _time(line.runs[0])))
     by_causes = grouped(lines, lambda line: line.causes)
     own = {causes for causes, group in by_causes.items() if all(map(_is_own, group))}
     if len(own) > 1:
@@ -67,15 +68,24 @@ def _time(run: RunChange) -> dt.datetime:
     return time
 
 
-def _outcome(run: RunChange) -> str:
-    """What is recorded where there is no run, on either side."""
+def _is_void(status: Status | None) -> bool:
+    return status in FINAL and status not in RAN
 
-    def is_void(status: Status | None) -> bool:
-        return status in FINAL and status not in RAN and status is not Status.OFF_DAY
 
-    if is_void(run.status_after):
-        return f"now {run.status_after}" if run.before else str(run.status_after)
-    return f"was {run.status_before}" if is_void(run.status_before) else ""
+def _is_real(run: RunChange) -> bool:
+    """Whether a job starts on either side, rather than being recorded as skipped or unmet."""
+    return any(status and not _is_void(status) for status in (run.status_before, run.status_after))
+
+
+def _outcome(runs: Iterable[RunChange]) -> str:
+    """What is recorded where a job does not start."""
+    words: dict[str, None] = {}
+    for run in runs:
+        for tense, status in (("was", run.status_before), ("now", run.status_after)):
+            if _is_void(status) and status is not Status.OFF_DAY:
+                guess = " if a run takes 1m" if status is Status.SKIPPED else ""
+                words[f"{tense} {status}" if _is_real(run) else f"{status}{guess}"] = None
+    return ", ".join(words)
 
 
 def _shift(run: RunChange) -> dt.timedelta | None:
@@ -95,8 +105,9 @@ def _clock(time: dt.time) -> str:
 
 
 class Words:
-    def __init__(self, zone: str) -> None:
-        self._zone = ZoneInfo(zone)
+    def __init__(self, diff: Diff) -> None:
+        self._zone = ZoneInfo(diff.timezone)
+        self._first, self._end = (each.astimezone(self._zone).date() for each in (diff.start, diff.end))
 
     def lines(self, runs: list[RunChange], every_run: bool) -> Iterator[Line]:
         """For runs of one job that have one sort of change."""
@@ -111,7 +122,7 @@ class Words:
             via = f"after {first.via}" if len(vias) == 1 and first.via else ""
             if first.via and "." in first.via and owner(first.via) == owner(first.job):
                 via = ""
-            remark = ", ".join(filter(None, (_outcome(first), via)))
+            remark = ", ".join(filter(None, (_outcome(group), via)))
             yield Line(first.causes, first.change, (job,), self.when(group), remark, tuple(group))
 
     def likeness(self, line: Line) -> Hashable:
@@ -119,7 +130,7 @@ class Words:
         return (
             line.causes,
             line.change,
-            _outcome(line.runs[0]),
+            _outcome(line.runs),
             frozenset(run.date for run in line.runs),
             shifts,
         )
@@ -131,7 +142,7 @@ class Words:
         jobs = tuple(dict.fromkeys(job for line in lines for job in line.jobs))
         alike = len({line.when for line in lines}) == 1 and len(jobs) == len(lines)
         when = lines[0].when if alike else self._summary(runs, rhythm=False)
-        return replace(lines[0], jobs=jobs, when=when, remark=_outcome(runs[0]), runs=tuple(runs))
+        return replace(lines[0], jobs=jobs, when=when, remark=_outcome(runs), runs=tuple(runs))
 
     def when(self, runs: list[RunChange]) -> str:
         if len(runs) == 1:
@@ -140,7 +151,7 @@ class Words:
         if len(days) < len(runs) or len(set(map(self._pattern, runs))) > 1:
             return self._summary(runs)
         clocks, apart = self._pattern(runs[0])
-        text = f"{_days(days)}: {' to '.join(map(_clock, clocks))}"
+        text = f"{self._days(days)}: {' to '.join(map(_clock, clocks))}"
         return (
             f"{text}, {counted(abs(apart), 'day')} {'earlier' if apart < 0 else 'later'}" if apart else text
         )
@@ -170,10 +181,10 @@ class Words:
         return f"{old} to {days[1]} {clocks[1]}"
 
     def _summary(self, runs: list[RunChange], rhythm: bool = True) -> str:
-        text = f"{len(runs):,} runs on {_days(self._dates(runs))}"
+        text = f"{len(runs):,} runs on {self._days(self._dates(runs))}"
         if shifts := sorted({shift for run in runs if (shift := _shift(run)) is not None}):
             if shifts == [dt.timedelta()]:
-                return f"{text}: for another business date"
+                return f"{text}: other business date"
             return f"{text}: {' to '.join(map(_by, dict.fromkeys((shifts[0], shifts[-1]))))}"
         times = sorted(map(_time, runs))
         clocks = sorted({time.astimezone(self._zone).time() for time in times})
@@ -183,13 +194,15 @@ class Words:
         every = f", every {show_duration(gap)}" if rhythm and gap and count > len(runs) * 0.7 else ""
         return f"{text}: {_clock(clocks[0])} until {_clock(clocks[-1])}{every}"
 
-
-def _days(days: list[dt.date]) -> str:
-    if len(days) == 1:
-        return _day(days[0])
-    weekdays = {day.weekday() for day in days}
-    if len(weekdays) == 1:
-        noun = DAY_NAMES[days[0].weekday()]
-    else:
-        noun = "weekday" if max(weekdays) < 5 else "weekend day" if min(weekdays) > 4 else "day"
-    return f"{counted(len(days), noun)} from {days[0]}"
+    def _days(self, days: list[dt.date]) -> str:
+        """The first date is named unless the days fill the window."""
+        if len(days) == 1:
+            return _day(days[0])
+        weekdays = {day.weekday() for day in days}
+        if len(weekdays) == 1:
+            noun = DAY_NAMES[days[0].weekday()]
+        else:
+            noun = "weekday" if max(weekdays) < 5 else "weekend day" if min(weekdays) > 4 else "day"
+        pause = min(max(b - a for a, b in pairwise(days)), dt.timedelta(days=7))
+        fills = days[0] - self._first < pause and self._end - days[-1] <= pause
+        return counted(len(days), noun) + ("" if fills else f" from {days[0]}")

@@ -62,6 +62,8 @@ class Runs:
         before, after = _counted(old, new), _counted(new, old)
         shown = after or before
         assert shown
+        if (name := owner(shown.job)) not in self.edits.olds or name not in self.edits.after.targets:
+            causes = frozenset(each for each in causes if each in (f"Job/{name}", f"Stream/{name}"))
         return RunChange(
             job=shown.job,
             date=shown.run.date,

@@ -63,8 +63,10 @@ class Sample:
 
     @property
     def weight(self) -> int:
-        """2 for a real run, 1 for a start that came to nothing, and 0 for a job passed over on an off day."""
-        return 2 if self.runs else int(self.run.status is not Status.OFF_DAY)
+        """2 for a real run, 1 for a start that came to nothing, and 0 for a job whose turn never came."""
+        status = self.run.status
+        passed_over = status is Status.OFF_DAY or (status is Status.UNMET and "." in self.job)
+        return 2 if self.runs else int(not passed_over)
 
 
 class Side(Simulator):

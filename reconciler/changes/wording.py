@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from reconciler.changes.definitions import DefinitionChange, FieldChange
 from reconciler.changes.naming import few
-from reconciler.changes.patterns import grouped
+from reconciler.changes.patterns import CHANGES, grouped
 from reconciler.changes.result import Diff
 from reconciler.loading.problems import counted
 from reconciler.timing.clock import local
@@ -31,7 +31,7 @@ class Edit:
 
 def summary(diff: Diff) -> str:
     changes = Counter(run.change for run in diff.runs)
-    parts = [(changes[word], word) for word in ("moved", "removed", "added") if changes[word]]
+    parts = [(changes[word], word) for word in CHANGES if changes[word]]
     runs = [
         f"{count:,} {word}" if n else f"{counted(count, 'run')} {word}"
         for n, (count, word) in enumerate(parts)

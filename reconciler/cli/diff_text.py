@@ -97,11 +97,17 @@ class Page:
         lines = fold(self.diff, self.whole)
         shown = lines[: self._most(MOST_ROWS)]
         for causes, group in grouped(shown, lambda line: line.causes).items():
-            widths = [cell_len(few(line.jobs)) for line in group]
-            width = max((each for each in widths if each <= WIDEST_JOB), default=0)
-            rows = [row for line in group for row in self._run(line, width)]
+            rows = self._aligned(group)
+            if len(rows) > len(group):
+                by_change = grouped(group, lambda line: line.change).values()
+                rows = min(rows, [row for part in by_change for row in self._aligned(part)], key=len)
             rest = self._rest(lines, MOST_ROWS) if group[-1] is shown[-1] else ()
             yield [self._title(f"Runs, because of {wording.because(causes)}"), *rows, *rest]
+
+    def _aligned(self, lines: list[Line]) -> list[str]:
+        widths = (cell_len(few(line.jobs)) for line in lines)
+        width = max((each for each in widths if each <= WIDEST_JOB), default=0)
+        return [row for line in lines for row in self._run(line, width)]
 
     def _run(self, line: Line, width: int) -> Iterator[str]:
         lead, jobs = f"  {paint(line.change.ljust(7))}  ", few(line.jobs)

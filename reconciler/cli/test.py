@@ -6,44 +6,43 @@ import typer
 
 from reconciler.cli.options import DEFINITIONS, Env, Json, PathArgument
 from reconciler.cli.output import paint, print_json, printable, say, working
-from reconciler.errors import Unknown, did_you_mean
 
 
 def test(
     path: PathArgument = DEFINITIONS,
     scenario: Annotated[str | None, typer.Option(help="Only this Scenario.")] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Write the runs that happen into each Scenario's `expect`.")
+    ] = False,
     env: Env = None,
     as_json: Json = False,
 ) -> None:
-    """Run each Scenario on a virtual clock, and show the rows that differ.
+    """Run each Scenario on a virtual clock, in every environment unless --env names one.
 
     Example: reconciler test definitions
     """
-    from reconciler.loading.loader import load
-    from reconciler.simulation.scenarios import check
+    from reconciler.simulation.suite import Suite
 
     with working("Testing"):
-        catalog = load(path, env)
-        if scenario and scenario not in catalog.scenarios:
-            raise Unknown(f"there is no Scenario '{scenario}'{did_you_mean(scenario, catalog.scenarios)}")
-        chosen = [each for name, each in catalog.scenarios.items() if scenario in (None, name)]
-        verdicts = [check(catalog, each) for each in chosen if each.expect is not None]
+        suite = Suite(path, env, scenario)
+        results = suite.update() if update else suite.check()
     if as_json:
-        print_json(verdicts)
-    for verdict in () if as_json else verdicts:
-        typer.echo(f"{paint('passed' if verdict.passed else 'failed')}  {verdict.name}")
+        print_json(results)
+    for result in () if as_json else results:
+        word = "failed" if not result.passed else "updated" if result.updated else "passed"
+        typer.echo(f"{paint(word)}  {result.name}" + (f" ({result.env})" if result.env and not env else ""))
         for word, rows in (
-            ("missing", verdict.missing),
-            ("unexpected", verdict.unexpected),
-            ("note", verdict.refusals),
+            ("missing", result.missing),
+            ("unexpected", result.unexpected),
+            ("note", result.refusals),
         ):
             for row in rows:
                 typer.echo(f"  {word + ':':12}{printable(row)}")
-    failed = sum(not verdict.passed for verdict in verdicts)
-    say(
-        f"{len(verdicts) - failed} of {len(verdicts)} Scenarios passed."
-        if verdicts
-        else "No Scenario has `expect`."
-    )
+    failed = sum(not result.passed for result in results)
+    if not results:
+        say("No Scenario has `expect`; `reconciler test --update` writes it.")
+    else:
+        advice = " If the new runs are right, `reconciler test --update` writes them down." * bool(failed)
+        say(f"{len(results) - failed} of {len(results)} Scenarios passed.{advice}")
     if failed:
         raise typer.Exit(1)
