@@ -1,0 +1,22 @@
+# A run for another date does not use today's limit.
+kind: Job
+name: a
+command: "true"
+---
+kind: Job
+name: c
+command: "true"
+after: "a[today]"
+window: {limit: 1}
+---
+kind: Scenario
+name: backfill-keeps-window-limit
+from: 2026-01-05 00:00
+to: 2026-01-06 00:00
+steps:
+  - {at: 2026-01-05 02:00, do: run a --date 2026-01-02}
+  - {at: 2026-01-05 03:00, do: run a}
+only: [c]
+expect:
+  - 2026-01-05 02:01 c succeeded date=2026-01-02
+  - 2026-01-05 03:01 c succeeded date=2026-01-05

@@ -1,0 +1,23 @@
+# A job removed and restored before its start runs once.
+kind: Job
+name: a
+command: "true"
+when: {at: 9:00}
+---
+kind: Job
+name: other
+command: "true"
+---
+kind: Scenario
+name: edit-remove-and-restore
+from: 2026-01-05 00:00
+to: 2026-01-07 00:00
+steps:
+  - at: 2026-01-05 01:00
+    remove: [Job/a]
+  - at: 2026-01-05 02:00
+    apply:
+      - {kind: Job, name: a, command: "true", when: {at: 9:00}}
+expect:
+  - 2026-01-05 09:00 a succeeded
+  - 2026-01-06 09:00 a succeeded

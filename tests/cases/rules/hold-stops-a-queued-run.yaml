@@ -1,0 +1,29 @@
+# Nothing starts while held, not even a run that was already queued.
+kind: Pool
+name: p
+slots: 1
+---
+kind: Job
+name: a
+command: "true"
+when: {at: 1:00}
+pools: {p: 1}
+---
+kind: Job
+name: b
+command: "true"
+when: {at: 1:10}
+pools: {p: 1}
+---
+kind: Scenario
+name: hold-stops-a-queued-run
+from: 2026-01-05 00:00
+to: 2026-01-06 00:00
+outcomes:
+  a: {takes: 1h}
+steps:
+  - {at: 2026-01-05 01:20, do: hold b}
+  - {at: 2026-01-05 03:00, do: release b}
+expect:
+  - 2026-01-05 01:00 a succeeded
+  - 2026-01-05 03:00 b succeeded

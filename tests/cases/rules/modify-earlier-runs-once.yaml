@@ -1,0 +1,20 @@
+# An order moved earlier does not run again at its old time.
+kind: Job
+name: a
+command: "true"
+when: {at: 9:00}
+---
+kind: Scenario
+name: modify-earlier-runs-once
+from: 2026-01-05 00:00
+to: 2026-01-06 00:00
+steps:
+  - {at: 2026-01-05 01:00, do: plan modify --schedule a --date 2026-01-05 --at 03:00}
+  - at: 2026-01-05 04:00
+    apply:
+      - {kind: Job, name: a, command: "true", when: {at: [9:00, 20:00]}}
+  - {at: 2026-01-05 05:00, do: stop}
+  - {at: 2026-01-05 06:00, do: start}
+expect:
+  - 2026-01-05 03:00 a succeeded
+  - 2026-01-05 20:00 a succeeded

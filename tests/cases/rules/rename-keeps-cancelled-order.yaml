@@ -1,0 +1,18 @@
+# A rename does not bring back a cancelled order.
+kind: Job
+name: a
+command: "true"
+when: {at: 9:00}
+---
+kind: Scenario
+name: rename-keeps-cancelled-order
+from: 2026-01-05 00:00
+to: 2026-01-07 00:00
+steps:
+  - {at: 2026-01-05 01:00, do: plan cancel --schedule a --date 2026-01-05}
+  - at: 2026-01-05 02:00
+    remove: [Job/a]
+    apply:
+      - {kind: Job, name: b, command: "true", renamed_from: a, when: {at: 9:00}}
+expect:
+  - 2026-01-06 09:00 b succeeded

@@ -1,0 +1,17 @@
+# An omitted stream with no start of its own does not open again in that period.
+kind: Stream
+name: s
+jobs:
+  a: {command: "true", after: "event:e"}
+---
+kind: Scenario
+name: stream-implicit-omitted
+from: 2026-01-05 00:00
+to: 2026-01-07 00:00
+steps:
+  - {at: 2026-01-05 00:30, do: omit s}
+  - {at: 2026-01-05 01:00, do: emit e}
+  - {at: 2026-01-05 03:00, do: emit e}
+  - {at: 2026-01-06 03:00, do: emit e}
+expect:
+  - 2026-01-06 03:00 s.a succeeded

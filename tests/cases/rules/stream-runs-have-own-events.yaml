@@ -1,0 +1,18 @@
+# A second run of the day does not see the first one's events.
+kind: Stream
+name: s
+when: {at: [6:00, 8:00]}
+jobs:
+  a: {command: "true"}
+  b: {command: "true", after: a}
+---
+kind: Scenario
+name: stream-runs-have-own-events
+from: 2026-01-05 00:00
+to: 2026-01-06 00:00
+outcomes:
+  s.a: [{exit: 0}, {exit: 1}]
+expect:
+  - 2026-01-05 06:00 s.a succeeded
+  - 2026-01-05 06:01 s.b succeeded
+  - 2026-01-05 08:00 s.a failed
