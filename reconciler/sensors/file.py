@@ -8,22 +8,21 @@ from reconciler.errors import ReconcilerError
 from reconciler.sensors.filesystem import mount_of, nearest_directory
 from reconciler.sensors.globs import Glob, regular_file
 from reconciler.sensors.reader import Info, Interest, Look, Position, Reader, Task
-from reconciler.sensors.snapshot import Snapshot, Version
+from reconciler.sensors.snapshot import Sighting, Snapshot, Version
 
 STEPS_PER_LOOK = 1000
-Found = dict[str, os.stat_result]
-State = tuple[int, int, int] | None
+Found = dict[str, Sighting]
 Steps = Iterator[Info | None]
 
 
-def _state(found: os.stat_result | None) -> State:
-    # ctime shows the writes of a copy that sets the size first and holds mtime still.
-    return (found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else None
+def _alike(one: Sighting | None, other: Sighting | None) -> bool:
+    """Some network mounts give a file another inode each time."""
+    return (one and one[:3]) == (other and other[:3])
 
 
-def _changed_at(path: str, found: os.stat_result | None) -> float:
+def _changed_at(path: str, found: Sighting | None) -> float:
     """The latest time at which the file can have come, changed or gone."""
-    return (found or os.stat(nearest_directory(path))).st_ctime
+    return found.changed / 1e9 if found else os.stat(nearest_directory(path)).st_ctime
 
 
 class FileReader(Reader):
@@ -36,7 +35,7 @@ class FileReader(Reader):
         self._on = set(self._source.on)
         self._glob = Glob(self._source.path, task.root)
         self._snapshot = Snapshot(position, task.root, relative=not os.path.isabs(self._source.path))
-        self._settling: dict[str, tuple[State, float]] = {}
+        self._settling: dict[str, tuple[Sighting | None, float]] = {}
         """For each difference from the snapshot: how the file looks, and when it will have settled."""
         self._steps: Steps | None = None
         self._visited: set[str] = set()
@@ -59,7 +58,7 @@ class FileReader(Reader):
 
     def _search(self) -> Found:
         visited: set[str] = set()
-        found = dict(self._glob.search(visited))
+        found = {path: Sighting.of(file) for path, file in self._glob.search(visited)}
         if not found:
             self._check_absence()
         elif found.keys() != self._snapshot.files.keys():
@@ -91,14 +90,14 @@ class FileReader(Reader):
         differing = [path for path in known if path not in found]
         differing += sorted(
             (path for path, file in found.items() if path not in known or not known[path].describes(file)),
-            key=lambda path: (found[path].st_mtime_ns, path),
+            key=lambda path: (found[path].modified, path),
         )
         if self.is_last:
             differing = [path for path in differing if _changed_at(path, found.get(path)) <= self.until]
         before, self._settling = self._settling, {}
         for path in differing:
-            state = _state(found.get(path))
-            unchanged = path in before and before[path][0] == state
+            state = found.get(path)
+            unchanged = path in before and _alike(before[path][0], state)
             self._settling[path] = before[path] if unchanged else (state, now + self._settle(path, state))
         for path in [path for path in differing if self._settling[path][1] <= now]:
             yield self._account_for(path)
@@ -117,16 +116,16 @@ class FileReader(Reader):
                 yield None
         self.position.set("path", self._source.path)
 
-    def _version_at_start(self, path: str, file: os.stat_result) -> Version | None:
+    def _version_at_start(self, path: str, file: Sighting) -> Version | None:
         """The file as it was when the watch began, as far as that can be told; None makes it a new file."""
-        if "created" in self._on and (self._source.existing or file.st_ctime >= self.since):
+        if "created" in self._on and (self._source.existing or file.changed / 1e9 >= self.since):
             return None
         version = Version.of(path, file)
-        if min(file.st_mtime, file.st_ctime) >= self.since > version.born / 1e9:
+        if min(file.modified, file.changed) / 1e9 >= self.since > version.born / 1e9:
             return version._replace(size=-1)
         return version
 
-    def _settle(self, path: str, state: State) -> float:
+    def _settle(self, path: str, state: Sighting | None) -> float:
         """A change that is no hit is taken in at once, where waiting could hide the next that is one."""
         if state is None and "created" in self._on and "deleted" not in self._on:
             return 0
@@ -135,9 +134,10 @@ class FileReader(Reader):
         return self._source.settle.total_seconds()
 
     def _account_for(self, path: str) -> Info | None:
-        file, old = regular_file(path), self._snapshot.files.get(path)
+        stat, old = regular_file(path), self._snapshot.files.get(path)
+        file = Sighting.of(stat) if stat else None
         # The search may lie several batches back.
-        if _state(file) != self._settling[path][0]:
+        if not _alike(file, self._settling[path][0]):
             return None
         del self._settling[path]
         if file:

@@ -22,7 +22,7 @@ READERS = {
 }
 HITS_PER_LOOK = 200
 RESCAN, SLOWEST_RESCAN = 5.0, 60.0
-RESCAN_SHARE = 0.005
+RESCAN_SHARE = 0.004
 """Of one core, for the routine rescans of all watches together."""
 WAKING_COST = 0.0001
 """Seconds of CPU that a look takes before it begins."""
@@ -52,7 +52,9 @@ class Follower:
 
         def rescan() -> float:
             cost = time.thread_time() - began + WAKING_COST
-            return min(max(RESCAN, cost * watches / RESCAN_SHARE), SLOWEST_RESCAN)
+            span = min(cost * watches / RESCAN_SHARE, SLOWEST_RESCAN)
+            # Waking costs more than a short look, so rescans that are put off fall due together.
+            return RESCAN if span <= RESCAN else span - (time.monotonic() + span) % (RESCAN / 2)
 
         if self._reader:
             # A link that was dropped while idle is no failure, unless it cannot be made again.

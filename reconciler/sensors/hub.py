@@ -27,6 +27,8 @@ TAKE_LIMIT = 500
 """`take` adds no further batch once it holds this many inputs and changed keys."""
 HUNG_AFTER = 60.0
 CLOSE_WAIT = 3.0
+REST, LONGEST_REST = 9, 5.0
+"""A watch that has caught up rests for this many times the CPU that its look took, however often it is stirred."""
 
 
 @dataclass
@@ -44,6 +46,7 @@ class _Slot:
     position: dict[str, str]
     """As it will be once the batches that were taken are stored."""
     due: float = 0
+    rested: float = 0
     timer: float = math.inf
     busy_since: float | None = None
     unstored: int = 0
@@ -155,7 +158,7 @@ class Hub:
     def _stir(self, ids: Iterable[str]) -> None:
         with self._lock:
             for slot in filter(None, map(self._slots.get, ids)):
-                slot.due = 0
+                slot.due = min(slot.due, slot.rested)
                 self._arrange(slot)
 
     def _blocked(self, slot: _Slot) -> bool:
@@ -182,14 +185,19 @@ class Hub:
             with self._lock:
                 self._open.remove(slot)
                 self._lock.notify_all()
-        elif self._finish(slot, slot.follower.advance(slot.position, len(self._slots))):
+            return
+        began = time.thread_time()
+        outcome = slot.follower.advance(slot.position, len(self._slots))
+        if self._finish(slot, outcome, time.thread_time() - began):
             self._wake()
 
-    def _finish(self, slot: _Slot, outcome: Outcome) -> bool:
+    def _finish(self, slot: _Slot, outcome: Outcome, cost: float) -> bool:
         with self._lock:
-            slot.busy_since = None
+            slot.busy_since, now = None, time.monotonic()
+            slot.rested = now + (0 if outcome.again == 0 or slot.retired else min(cost * REST, LONGEST_REST))
             if outcome.again is not None:
-                slot.due = min(slot.due, time.monotonic() + outcome.again)
+                slot.due = min(slot.due, now + outcome.again)
+            slot.due = max(slot.due, slot.rested)
             if slot.retired:
                 slot.acknowledge = offered = False
             else:

@@ -11,6 +11,20 @@ from reconciler.sensors.reader import Position
 PREFIX = "file/"
 
 
+class Sighting(NamedTuple):
+    """How a file looks now. A search holds one for each file, and a whole `stat_result` is thrice the size."""
+
+    size: int
+    modified: int
+    changed: int
+    """ctime shows the writes of a copy that sets the size first and holds mtime still."""
+    inode: int
+
+    @classmethod
+    def of(cls, found: os.stat_result) -> Self:
+        return cls(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino)
+
+
 class Version(NamedTuple):
     size: int
     modified: int
@@ -18,12 +32,12 @@ class Version(NamedTuple):
     born: int
 
     @classmethod
-    def of(cls, path: str, found: os.stat_result) -> Self:
-        return cls(found.st_size, found.st_mtime_ns, found.st_ino, birth(path))
+    def of(cls, path: str, found: Sighting) -> Self:
+        return cls(found.size, found.modified, found.inode, birth(path))
 
-    def describes(self, found: os.stat_result) -> bool:
+    def describes(self, found: Sighting) -> bool:
         """Inodes are left out: a restored backup or a remounted share must not make every file new."""
-        return self.size == found.st_size and self.modified == found.st_mtime_ns
+        return self.size == found.size and self.modified == found.modified
 
 
 class Snapshot:

@@ -1,7 +1,7 @@
 """Runs calls at set times, on as many threads as are in use at once.
 
-A call may hang for good on a dead mount. So no call waits for another, and the threads are daemons, which
-those of `concurrent.futures` are not: its pool would keep the process from exiting.
+A call may hang for good on a dead mount. So no call waits long for another, and the threads are daemons,
+which those of `concurrent.futures` are not: its pool would keep the process from exiting.
 """
 
 import heapq
@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable
 
 SPARE = 2
+PATIENCE = 0.005
+"""Quick calls share one thread. Another joins in only when no call has begun for this many seconds."""
 
 
 class Workers:
@@ -19,6 +21,7 @@ class Workers:
         self._calls: list[tuple[float, int, Callable[[], None]]] = []
         self._serial = itertools.count()
         self._idle = 0
+        self._last_begun = 0.0
         self._closed = False
 
     def call_at(self, when: float, call: Callable[[], None]) -> None:
@@ -40,20 +43,30 @@ class Workers:
             threading.Thread(target=self._work, name="sensor", daemon=True).start()
 
     def _work(self) -> None:
-        while call := self._next():
+        call = self._await_call()
+        while call:
             call()
             with self._changed:
-                if self._idle >= SPARE:
-                    return
-                self._idle += 1
+                call = self._due_call()
+                if not call and self._idle < SPARE:
+                    self._idle += 1
+                    call = self._await_call()
 
-    def _next(self) -> Callable[[], None] | None:
+    def _due_call(self) -> Callable[[], None] | None:
+        now = time.monotonic()
+        if self._closed or not self._calls or self._calls[0][0] > now:
+            return None
+        self._last_begun = now
+        return heapq.heappop(self._calls)[2]
+
+    def _await_call(self) -> Callable[[], None] | None:
         with self._changed:
             while not self._closed:
-                wait = self._calls[0][0] - time.monotonic() if self._calls else None
+                turn = self._last_begun + PATIENCE
+                wait = max(self._calls[0][0], turn) - time.monotonic() if self._calls else None
                 if wait is not None and wait <= 0:
                     self._idle -= 1
                     self._keep_one_idle()
-                    return heapq.heappop(self._calls)[2]
+                    return self._due_call()
                 self._changed.wait(wait)
         return None
