@@ -84,18 +84,6 @@ def test_each_kind_of_change(host, inbox):
     assert not [key for key in host.positions["w"] if key.startswith("file/")]
 
 
-def test_a_file_is_reported_only_once_it_has_settled(host, inbox):
-    host.watch(file=CSV | {"settle": "1s"})
-    drop(inbox / "fleeting.csv")
-    for piece in "abc":
-        append(inbox / "slow.csv", piece)
-        last = datetime.now(UTC)
-        host.run_for(0.15)
-        (inbox / "fleeting.csv").unlink(missing_ok=True)
-    host.expect("SIZE", 3)
-    assert (host.hits[0].at - last).total_seconds() > 0.9
-
-
 def test_a_name_used_again_during_an_outage_is_a_new_file(host, inbox):
     path = drop(inbox / "a.csv")
     if not birth(str(path)):

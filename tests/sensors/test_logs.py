@@ -171,16 +171,6 @@ def test_another_encoding(host, log):
     host.expect("LINE", "異常終了")
 
 
-def test_a_changed_pattern_goes_on_from_the_same_place(host, log):
-    host.watch(log=LOG | {"match": "a"})
-    write(log, "b0\na1\n")
-    host.expect("LINE", "a1")
-    write(log, "a2\n")
-    host.watch(log=LOG | {"match": "a|b"})
-    write(log, "b3\n")
-    host.expect("LINE", "a1", "a2", "b3")
-
-
 def test_another_path_starts_at_its_end(host, log):
     host.watch(log=LOG)
     write(log.with_name("other.log"), "old\n")

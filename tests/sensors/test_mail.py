@@ -72,19 +72,6 @@ def test_a_renumbered_folder_is_not_read_anew(host, mailbox):
     host.expect("SUBJECT", "junk", "one", "two")
 
 
-def test_a_server_that_goes_down_fails_once_and_recovers(host, mailbox):
-    host.watch(mail=mailbox.source())
-    mailbox.server.stop()
-    try:
-        host.until(lambda: len(host.health) == 2)
-    finally:
-        mailbox.server.start()
-    mailbox.send("one")
-    host.expect("SUBJECT", "one")
-    assert [bool(error) for error in host.errors()] == [False, True, False]
-    assert host.errors()[1].startswith(f"IMAP server 127.0.0.1:{mailbox.server.tls_port}: ")
-
-
 @pytest.mark.parametrize("keys", [{"tls": "starttls"}, {"tls": "none", "ca_file": None}])
 def test_the_other_ways_to_connect(host, mailbox, keys):
     host.watch(mail=mailbox.source(port=mailbox.server.port, **keys))

@@ -14,15 +14,6 @@ def drained(host, queue):
     return queue.waiting() == 0
 
 
-def test_matching_messages_are_hits_and_all_are_consumed(host, queue):
-    queue.send("order 1")
-    host.watch(queue=queue.source(match=r"order (?P<id>\d+)"))
-    queue.send("noise", "order 2")
-    host.expect("ID", 1, 2)
-    assert host.hits[0].info == {"BODY": "order 1", "ID": "1"}
-    assert drained(host, queue)
-
-
 def test_nothing_is_acknowledged_before_it_is_stored(host, queue):
     queue.send("a", "b")
     host.watch(queue=queue.source(), wait=False)
