@@ -59,7 +59,9 @@ def list_(
         fields = ("name", "role", "created_at", "created_by")
         print_json([{field: getattr(each, field) for field in fields} for each in found])
     elif found:
-        rows = ((t.name, t.role, t.created_at and local(t.created_at, session.zone), t.created_by) for t in found)
+        rows = (
+            (t.name, t.role, t.created_at and local(t.created_at, session.zone), t.created_by) for t in found
+        )
         print_table(["NAME", "ROLE", f"MADE ({session.zone})", "BY"], rows)
     else:
         say("There is no named token. Make one with: reconciler token create NAME")

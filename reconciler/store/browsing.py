@@ -1,6 +1,7 @@
 """Queries for the dashboard, each of which costs about one page however long the history is."""
 
 import datetime as dt
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,15 +9,16 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from reconciler.engine.orders import Order
-from reconciler.engine.records import Entry
+from reconciler.engine.records import Entry, JobState
 from reconciler.engine.runs import Run
 from reconciler.spec.status import Status
 from reconciler.store.codec import decode
 from reconciler.store.revisions import Revision
 from reconciler.store.store import Store
-from reconciler.store.tables import JOURNAL, ORDERS, REVISIONS, RUNS
+from reconciler.store.tables import JOURNAL, ORDERS, RECORDS, REVISIONS, RUNS
 
 Condition = sa.ColumnElement[bool]
+TARGET = re.compile(r'"target":"([^"]*)"')
 
 
 class Outline(NamedTuple):
@@ -26,14 +28,36 @@ class Outline(NamedTuple):
     job: str
     status: str
     parent: int | None
-    is_pass: bool
     order_id: str | None
     ended_at: float | None
 
 
+_OUTLINES = sa.select(*(RUNS.c[name] for name in Outline._fields)).where(
+    RUNS.c.system == sa.bindparam("system"), ~RUNS.c.is_pass
+)
+_LATEST = _OUTLINES.where(RUNS.c.job == sa.bindparam("job")).order_by(RUNS.c.id.desc()).limit(10)
+
+
+def _outlines(store: Store, query: sa.Executable, **values: object) -> list[Outline]:
+    return sorted(map(Outline._make, store.rows(query, system=store.system, **values)))
+
+
 def outlines(store: Store, day: dt.date) -> list[Outline]:
-    query = sa.select(*(RUNS.c[name] for name in Outline._fields))
-    return sorted(map(Outline._make, store.rows(query.where(store.mine(RUNS, RUNS.c.date == str(day))))))
+    return _outlines(store, _OUTLINES.where(RUNS.c.date == str(day)))
+
+
+def unfinished_outlines(store: Store) -> list[Outline]:
+    return _outlines(store, _OUTLINES.where(RUNS.c.ended_at.is_(None)))
+
+
+def latest_outlines(store: Store, job: str) -> list[Outline]:
+    """A job's last ten runs, oldest first."""
+    return _outlines(store, _LATEST, job=job)
+
+
+def parents_of_passes(store: Store, ids: Collection[int]) -> dict[int, int]:
+    query = sa.select(RUNS.c.id, RUNS.c.parent).where(store.mine(RUNS, RUNS.c.id.in_(ids), RUNS.c.is_pass))
+    return {row[0]: row[1] for row in store.rows(query)}
 
 
 def counts(store: Store, day: dt.date) -> dict[str, int]:
@@ -43,35 +67,59 @@ def counts(store: Store, day: dt.date) -> dict[str, int]:
     return {row[0]: row[1] for row in rows}
 
 
-def _runs(store: Store, *conditions: Condition, limit: int | None = None) -> list[Run]:
-    query = sa.select(RUNS.c.job, RUNS.c.body).where(store.mine(RUNS, *conditions))
-    # `id + 0` keeps SQLite on the index that the conditions choose.
-    rows = store.rows(query.order_by((RUNS.c.id + 0).desc()).limit(limit))
-    return [replace(decode(Run, body), job=job) for job, body in rows]
+def _runs(store: Store, *conditions: Condition) -> list[Run]:
+    runs = []
+    for job, body in store.rows(sa.select(RUNS.c.job, RUNS.c.body).where(store.mine(RUNS, *conditions))):
+        runs.append(decode(Run, body))
+        runs[-1].job = job
+    return sorted(runs, key=lambda run: -run.id)
 
 
 def runs_numbered(store: Store, ids: Collection[int]) -> list[Run]:
-    return _runs(store, RUNS.c.id.in_(ids))
+    return _runs(store, RUNS.c.id.in_(ids)) if ids else []
 
 
-def runs_between(store: Store, low: int, high: int, status: Status, limit: int) -> list[Run]:
-    """Newest first, those of one status with ids from `low` up to `high`: no index has the status."""
-    ids = sa.select(RUNS.c.id).order_by(RUNS.c.id.desc()).limit(limit)
-    where = store.mine(RUNS, RUNS.c.id.between(low, high - 1), RUNS.c.status == status.value, ~RUNS.c.is_pass)
-    return runs_numbered(store, [id for (id,) in store.rows(ids.where(where))])
+def _newest(store: Store, limit: int, *conditions: Condition) -> list[Run]:
+    # `id + 0` keeps SQLite on the index that the conditions choose.
+    query = sa.select(RUNS.c.id).where(store.mine(RUNS, *conditions)).order_by((RUNS.c.id + 0).desc())
+    return runs_numbered(store, [id for (id,) in store.rows(query.limit(limit))])
 
 
-def last_failures(
-    store: Store, since: dt.datetime, statuses: Collection[Status], limit: int
-) -> tuple[list[tuple[Run, int]], int]:
-    """Of each job the latest run that ended so and was not rerun, with how many did; and how many jobs."""
-    chosen = RUNS.c.status.in_([status.value for status in statuses]), ~RUNS.c.is_pass
-    recent = RUNS.c.ended_at >= since.timestamp(), ~RUNS.c.body.contains('"replaced_by":', autoescape=True)
-    by_job: dict[str, list[int]] = {}
-    for job, id in store.rows(sa.select(RUNS.c.job, RUNS.c.id).where(store.mine(RUNS, *chosen, *recent))):
-        by_job.setdefault(job, []).append(id)
-    newest = sorted(map(max, by_job.values()))[-limit:]
-    return [(run, len(by_job.get(run.job, ()))) for run in runs_numbered(store, newest)], len(by_job)
+def newest_children(store: Store, parent: int, limit: int) -> list[Run]:
+    return _newest(store, limit, RUNS.c.parent == parent)
+
+
+def runs_between(store: Store, low: int, high: int, statuses: Collection[Status], limit: int) -> list[Run]:
+    """Newest first, those of some statuses with ids from `low` up to `high`: no index has the status."""
+    chosen = RUNS.c.status.in_([status.value for status in statuses])
+    return _newest(store, limit, RUNS.c.id.between(low, high - 1), chosen, ~RUNS.c.is_pass)
+
+
+def event_jobs_waiting(store: Store) -> list[Run]:
+    return _runs(store, RUNS.c.ended_at.is_(None), RUNS.c.body.contains('"stage":"watch"'))
+
+
+def failures_since(store: Store, since: dt.datetime, statuses: Collection[Status]) -> list[Outline]:
+    """The runs that ended so, and were not rerun."""
+    chosen = RUNS.c.status.in_([status.value for status in statuses])
+    standing = ~RUNS.c.body.contains('"replaced_by":', autoescape=True)
+    return _outlines(store, _OUTLINES.where(RUNS.c.ended_at >= since.timestamp(), chosen, standing))
+
+
+def _job_states(store: Store, condition: Condition) -> list[JobState]:
+    query = sa.select(RECORDS.c.body).where(
+        store.mine(RECORDS, RECORDS.c.kind == JobState.__name__, condition)
+    )
+    return sorted((decode(JobState, body) for (body,) in store.rows(query)), key=lambda job: job.name)
+
+
+def job_states(store: Store, names: Collection[str]) -> dict[str, JobState]:
+    return {job.name: job for job in _job_states(store, RECORDS.c.key.in_(names))}
+
+
+def marked_jobs(store: Store) -> list[JobState]:
+    """Those with a hold or an omit."""
+    return _job_states(store, RECORDS.c.body.contains('"hold":{') | RECORDS.c.body.contains('"omits":[{'))
 
 
 def _orders(store: Store, *conditions: Condition) -> list[Order]:
@@ -79,14 +127,33 @@ def _orders(store: Store, *conditions: Condition) -> list[Order]:
     return sorted((decode(Order, body) for (body,) in rows), key=lambda order: (order.due, order.id))
 
 
-def orders_for(store: Store, target: str, since: dt.date) -> list[Order]:
+def orders_named(store: Store, ids: Collection[str]) -> list[Order]:
+    return _orders(store, ORDERS.c.id.in_(ids)) if ids else []
+
+
+def order_count(store: Store, since: dt.date) -> int:
+    return int(
+        store.rows(sa.select(sa.func.count()).where(store.mine(ORDERS, ORDERS.c.date >= str(since))))[0][0]
+    )
+
+
+def order_ids_by_target(store: Store, since: dt.date) -> dict[str, list[str]]:
     """An order keeps its id when its job is renamed, so only its body can tell whose it is."""
-    mentions = ORDERS.c.body.contains(f'"target":"{target}"', autoescape=True)
-    return [order for order in _orders(store, ORDERS.c.date >= str(since), mentions) if order.target == target]
+    found: dict[str, list[str]] = {}
+    query = sa.select(ORDERS.c.id, ORDERS.c.body).where(store.mine(ORDERS, ORDERS.c.date >= str(since)))
+    for id, body in store.rows(query):
+        if target := TARGET.search(body):
+            found.setdefault(target[1], []).append(id)
+    return found
 
 
 def open_orders_until(store: Store, day: dt.date) -> list[Order]:
     return _orders(store, ORDERS.c.due.is_not(None), ORDERS.c.date + "" <= str(day))
+
+
+def orders_left(store: Store, day: dt.date) -> int:
+    where = store.mine(ORDERS, ORDERS.c.date == str(day), ORDERS.c.due.is_not(None))
+    return int(store.rows(sa.select(sa.func.count()).where(where))[0][0])
 
 
 def stalled_orders(store: Store, before: dt.datetime) -> list[Order]:
@@ -119,10 +186,11 @@ def entries(
     return [replace(decode(Entry, body), subject=subject) for subject, body in rows]
 
 
-def last_action(store: Store) -> int:
+def last_action(store: Store, since: dt.datetime) -> int:
     """A number that changes when an operator acts or a revision is applied."""
-    query = sa.select(JOURNAL.c.id).where(store.mine(JOURNAL, JOURNAL.c.who != ""))
-    return max((id for (id,) in store.rows(query.order_by(JOURNAL.c.at.desc()).limit(1))), default=0)
+    where = store.mine(JOURNAL, JOURNAL.c.who != "", JOURNAL.c.at >= since.timestamp())
+    query = sa.select(JOURNAL.c.id).where(where).order_by(JOURNAL.c.at.desc()).limit(1)
+    return max((id for (id,) in store.rows(query)), default=0)
 
 
 def revisions_from(store: Store, newest: int, limit: int) -> list[Revision]:

@@ -2,6 +2,7 @@
 
 import hmac
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
@@ -86,15 +87,32 @@ Operator = Annotated[AccessToken, Depends(_operator)]
 Emitter = Annotated[AccessToken, Depends(_emitter)]
 
 
-def sign_in(request: Request, response: Response, reader: Reader, token: AccessToken | None) -> Response:
+def _sign_in(request: Request, response: Response, reader: Reader, token: AccessToken | None) -> Response:
     value, secure = _session(reader, _allowed(token, Role.READ)), request.url.scheme == "https"
     response.set_cookie(_cookie(reader), value, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return response
 
 
+async def trade_token_for_cookie(request: Request, reader: Reading, caller: Caller) -> None:
+    """Sign in the browser that opens an address with `?token=`, and take that out of its address bar."""
+    if (secret := request.query_params.get("token")) is None:
+        return
+    try:
+        token = await token_for(reader, secret)
+    except HTTPException:
+        # A bookmark of the address that an earlier `serve` printed.
+        if not caller:
+            raise
+        token = caller
+    rest = request.url.remove_query_params("token").query
+    headers = {"location": quote(request.scope["path"]) + (rest and f"?{rest}")}
+    cookie = _sign_in(request, Response(), reader, token).headers["set-cookie"]
+    raise HTTPException(303, "signed in", {**headers, "set-cookie": cookie})
+
+
 @router.post("/session")
 async def open_session(request: Request, reader: Reading, caller: Caller) -> Response:
-    return sign_in(request, Response(status_code=204), reader, caller)
+    return _sign_in(request, Response(status_code=204), reader, caller)
 
 
 @router.delete("/session", status_code=204)

@@ -1,34 +1,53 @@
 """What a page is made from: one connection to the store, and the definitions, kept until the next revision."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from reconciler.engine.archive import ORDER_MEMORY
+from reconciler.engine.orders import Order
 from reconciler.engine.records import Clock
 from reconciler.runtime.ledger import now
 from reconciler.spec.catalog import Catalog
-from reconciler.store import revisions
+from reconciler.store import browsing, revisions
 from reconciler.store.history import History
 from reconciler.store.store import Store
 from reconciler.timing.clock import period_of
 from reconciler.timing.timetable import Timetable
+from reconciler.web.links import Links
 
 
 class Estate:
     def __init__(self, store: Store, state: Path) -> None:
         self.store, self.state = store, state
         self.history = History(store)
-        self.catalog = Catalog()
         self.origin = revisions.Origin(".")
-        self.timetable = Timetable(self.catalog)
         self.revision = 0
+        self._order_ids: dict[str, list[str]] = {}
+        self._orders_seen: object = None
+        self._use(Catalog())
         self.refresh()
+
+    def _use(self, catalog: Catalog) -> None:
+        self.catalog, self.settings = catalog, catalog.settings
+        self.timetable, self.links = Timetable(catalog), Links(catalog)
 
     def refresh(self) -> None:
         self.now = now()
         self.clock = self.store.record(Clock) or Clock(self.now, self.now.date())
         if self.clock.revision != self.revision:
             with self.store.reading():
-                self.catalog, applied = revisions.catalog(self.store), revisions.applied(self.store)
-            self.timetable = Timetable(self.catalog)
+                catalog, applied = revisions.catalog(self.store), revisions.applied(self.store)
+            self._use(catalog)
             self.origin, self.revision = applied.origin if applied else self.origin, self.clock.revision
-        self.settings = self.catalog.settings
         self.period = period_of(self.now, self.settings)
+
+    def orders_for(self, jobs: Iterable[str]) -> list[Order]:
+        """The recent and coming orders of these jobs, or of their streams, the soonest first."""
+        since = self.period - ORDER_MEMORY
+        seen = self.revision, self.clock.period, browsing.order_count(self.store, since)
+        if seen != self._orders_seen:
+            self._order_ids, self._orders_seen = browsing.order_ids_by_target(self.store, since), seen
+        targets = {job.partition(".")[0] for job in jobs}
+        return browsing.orders_named(
+            self.store, [id for name in targets for id in self._order_ids.get(name, ())]
+        )

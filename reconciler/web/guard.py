@@ -79,7 +79,11 @@ class Guard:
 
     def _refusal(self, scope: Scope) -> tuple[int, str] | None:
         headers = Headers(scope=scope)
-        host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "")
+        host, origin, length = (
+            headers.get("host", ""),
+            headers.get("origin"),
+            headers.get("content-length", ""),
+        )
         if not self.exposure.answers_to(host):
             return 400, f"this server does not answer to that host name; add the name to {HOSTS_VARIABLE}"
         if origin is not None and origin.lower().partition("://")[2] != host.lower():

@@ -12,6 +12,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from reconciler.store import browsing
+from reconciler.timing.clock import ONE_DAY
 from reconciler.web.estate import Estate
 from reconciler.web.whatif.projection import Expected, Projection
 
@@ -48,7 +49,7 @@ class Forecasts:
         forecast = self._dates[day] = self._dates.pop(day, None) or Forecast()
         if len(self._dates) > KEPT_DATES:
             del self._dates[next(iter(self._dates))]
-        action = browsing.last_action(estate.store)
+        action = browsing.last_action(estate.store, estate.now - ONE_DAY)
         if not forecast.working and (action != forecast.action or time.monotonic() > forecast.stale_at):
             forecast.working, forecast.action = True, action
             self._thread.submit(self._go_on, day, forecast, self._work(estate, day, forecast))

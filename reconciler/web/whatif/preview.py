@@ -10,7 +10,6 @@ from reconciler.engine.operating.marks import dependants
 from reconciler.engine.orders import Order
 from reconciler.engine.state import State
 from reconciler.spec.status import Status
-from reconciler.store import browsing
 from reconciler.web.estate import Estate
 from reconciler.web.whatif.sandbox import Sandbox, present
 
@@ -35,7 +34,9 @@ def _orders(estate: Estate, command: Command) -> list[Order]:
     history, since = estate.history, estate.period - ORDER_MEMORY
     match command:
         case Control(verb="omit", jobs=(job,), all=False) if not command.label:
-            return browsing.orders_for(estate.store, job.partition(".")[0], since)
+            return estate.orders_for([job])
+        case PlanOrders(verb="plan create", date=day):
+            return history.orders_of(day or estate.period)
         case PlanOrders(ids=ids) if ids:
             return [order for id in ids if (order := history.order(id))]
         case PlanOrders(date=day) if day:

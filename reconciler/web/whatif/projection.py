@@ -22,9 +22,10 @@ from reconciler.spec.status import Status
 from reconciler.store import browsing
 from reconciler.store.history import History
 from reconciler.store.store import Store
-from reconciler.timing.clock import ONE_DAY, period_start
+from reconciler.timing.clock import ONE_DAY, instant, period_start
 from reconciler.web.estate import Estate
-from reconciler.web.whatif.sandbox import Overlay, Sandbox, present
+from reconciler.web.whatif.critical import Deadline, deadline
+from reconciler.web.whatif.sandbox import Sandbox, present
 
 MAX_RUNS = 100_000
 SAMPLE = 10
@@ -37,18 +38,20 @@ Lane = tuple[str, str | None, str]
 def usual_duration(runs: list[Run]) -> dt.timedelta | None:
     """The median of the runs that succeeded."""
     good = (run for run in runs if run.status in (Status.SUCCEEDED, Status.WARNING))
-    seconds = [(run.ended_at - run.started_at).total_seconds() for run in good if run.started_at and run.ended_at]
+    seconds = [
+        (run.ended_at - run.started_at).total_seconds() for run in good if run.started_at and run.ended_at
+    ]
     return dt.timedelta(seconds=statistics.median(seconds)) if seconds else None
 
 
 @dataclass
 class Expected:
-    past: Overlay
     last_run: int
     """Runs with higher numbers are imagined, and the real ones that get those numbers are others."""
     lanes: dict[Lane, list[Run]] = field(default_factory=dict)
     orders: list[Order] = field(default_factory=list)
     """Those of a date that is not planned yet."""
+    deadlines: list[Deadline] = field(default_factory=list)
     whole: bool = True
 
 
@@ -64,8 +67,9 @@ class Projection:
         else:
             snapshot = self._day_before(estate, store)
             self.now = snapshot.clock.now
+        self.began = estate.now
         self.sandbox = Sandbox(estate, store, snapshot)
-        self.expected = Expected(self.sandbox.past, snapshot.clock.last_run)
+        self.expected = Expected(snapshot.clock.last_run)
         self.outcomes: dict[str, list[Outcome]] = {}
         self.processes = Processes(self.outcomes)
         self.hits: list[tuple[dt.datetime, str]] = []
@@ -108,6 +112,11 @@ class Projection:
             if run.date == self.day and run.pass_number is None:
                 self.expected.lanes.setdefault(self._lane(run), []).append(run)
                 yield
+        for job, work in state.catalog.work.items():
+            if work.monitor and work.monitor.end_by is not None and state.is_due(job, self.day):
+                by = instant(self.day, work.monitor.end_by, state.zone_of(job))
+                self.expected.deadlines.append(deadline(state, job, self.day, by, self.began))
+                yield
 
     def _plan(self) -> Iterator[None]:
         state = self.sandbox.state
@@ -124,7 +133,11 @@ class Projection:
         times = [each[0][0] for each in (self.processes.due, self.hits) if each]
         while self.awaited and not self.awaited[-1].open:
             self.awaited.pop()
-        if not (self.awaited or state.live_timers.next or any(r.date <= self.day for r in state.past.held.values())):
+        if not (
+            self.awaited
+            or state.live_timers.next
+            or any(r.date <= self.day for r in state.past.held.values())
+        ):
             return self.end
         return min([self.sandbox.engine.next_wake(), *times])
 
@@ -141,10 +154,14 @@ class Projection:
 
     def _perform(self, effect: Effect) -> None:
         began = self.now
-        if isinstance(effect, Launch) and (run := self.sandbox.state.past.run(int(effect.id.partition(".")[0]))):
+        if isinstance(effect, Launch) and (
+            run := self.sandbox.state.past.run(int(effect.id.partition(".")[0]))
+        ):
             if run.job not in self.outcomes:
                 code = next((code for code in range(256) if code in self.sandbox.state.task(run).ok_codes), 0)
-                self.outcomes[run.job] = [Outcome().model_copy(update={"takes": self._takes(run.job), "exit": code})]
+                self.outcomes[run.job] = [
+                    Outcome().model_copy(update={"takes": self._takes(run.job), "exit": code})
+                ]
             if effect.phase == "command" and run.attempts:
                 began = max(run.attempts[-1].began, self.now - self._takes(run.job))
         self.processes.perform([effect], began)

@@ -1,0 +1,180 @@
+"""`POST /api/...`: the commands of the command line, sent in the name of a token."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Annotated, Literal, cast
+
+from fastapi import APIRouter, Body, Depends, Header, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from reconciler.engine import commands as c
+from reconciler.errors import Refused, Unknown
+from reconciler.runtime.client import Unanswered, request
+from reconciler.web.access import Emitter, Operator
+from reconciler.web.api import bodies as b
+from reconciler.web.api.reading import Name
+from reconciler.web.reader import Reader, Reading
+from reconciler.web.tokens import AccessToken, digest_of
+from reconciler.web.whatif.preview import preview
+
+STORED = {"model": b.Outcome, "description": "It is stored and will be carried out; the scheduler is busy."}
+router = APIRouter(prefix="/api", tags=["Acting"], responses={202: STORED, **b.PROBLEMS})
+Key = Annotated[
+    str | None,
+    Header(max_length=255, description="Sent again with the same key, it is done once and answered alike."),
+]
+
+
+@dataclass
+class Sender:
+    reader: Reader
+    response: Response
+    who: str
+    key: str | None
+
+    async def send(self, command: c.Command, body: b.Action) -> b.Outcome:
+        if body.dry_run:
+            answer = await self.reader.read(preview, command, self.who)
+        else:
+            try:
+                with closing(await self.reader.connect()) as store:
+                    state = self.reader.state
+                    answer = await run_in_threadpool(
+                        request, store, state, command, self.who, body.reason, self.key
+                    )
+            except Unanswered as error:
+                self.response.status_code = 202
+                return b.Outcome(lines=(str(error),))
+        if answer.refused:
+            raise (Unknown if answer.unknown else Refused)("\n".join(answer.lines))
+        return b.Outcome(lines=answer.lines, runs=answer.runs, orders=answer.orders)
+
+
+def _sender(call: Request, response: Response, reader: Reader, token: AccessToken, key: str | None) -> Sender:
+    """A key counts for one token and one address, so that senders who number alike do not silence each other."""
+    scoped = digest_of(f"{token.name}\n{call.method} {call.scope['path']}\n{key}") if key else None
+    return Sender(reader, response, token.name, scoped)
+
+
+async def _operating(
+    call: Request, response: Response, reader: Reading, token: Operator, idempotency_key: Key = None
+) -> Sender:
+    return _sender(call, response, reader, token, idempotency_key)
+
+
+async def _emitting(
+    call: Request, response: Response, reader: Reading, token: Emitter, idempotency_key: Key = None
+) -> Sender:
+    return _sender(call, response, reader, token, idempotency_key)
+
+
+Operating = Annotated[Sender, Depends(_operating)]
+Emitting = Annotated[Sender, Depends(_emitting)]
+Plain = Annotated[b.Action, Body(default_factory=b.Action)]
+Chosen = Annotated[b.Chosen, Body(default_factory=b.Chosen)]
+
+
+@router.post("/jobs/{name}/run")
+async def run_job(
+    by: Operating, name: Name, body: Annotated[b.Start, Body(default_factory=b.Start)]
+) -> b.Outcome:
+    """Start it now, without its condition."""
+    return await by.send(c.RunJob(name, body.variables, body.date), body)
+
+
+@router.post("/jobs/{name}/backfill")
+async def backfill_job(by: Operating, name: Name, body: b.Span) -> b.Outcome:
+    """Run it for each date of a span on which it is due."""
+    return await by.send(c.Backfill(name, body.first, body.last, body.variables), body)
+
+
+@router.post("/jobs/{name}/hold")
+async def hold_job(by: Operating, name: Name, body: Plain) -> b.Outcome:
+    """Let nothing of it start until it is released."""
+    return await by.send(c.Control("hold", (name,)), body)
+
+
+@router.post("/jobs/{name}/release")
+async def release_job(by: Operating, name: Name, body: Plain) -> b.Outcome:
+    """End its hold."""
+    return await by.send(c.Control("release", (name,)), body)
+
+
+@router.post("/jobs/{name}/omit")
+async def omit_job(
+    by: Operating, name: Name, body: Annotated[b.Omission, Body(default_factory=b.Omission)]
+) -> b.Outcome:
+    """Leave out its next run, or that of `date`. What follows it goes on as after a success."""
+    return await by.send(c.Control("omit", (name,), date=body.date, undo=body.undo), body)
+
+
+@router.post("/jobs/{name}/prereq")
+async def set_prerequisite(by: Operating, name: Name, body: b.Term) -> b.Outcome:
+    """Set one term of its prerequisite list."""
+    return await by.send(c.SetTerm(name, body.term, body.status), body)
+
+
+@router.post("/runs/{run}/cancel")
+async def cancel_run(by: Operating, run: Name, body: Chosen) -> b.Outcome:
+    """Stop it. Here and below, `run` is a number, or a job's name for its latest run."""
+    return await by.send(c.OnRun("cancel", run, None, body.date, body.order), body)
+
+
+@router.post("/runs/{run}/rerun")
+async def rerun_run(
+    by: Operating, run: Name, body: Annotated[b.Rerun, Body(default_factory=b.Rerun)]
+) -> b.Outcome:
+    """Run it again for the same business date."""
+    return await by.send(c.OnRun("rerun", run, None, body.date, body.order, body.downstream), body)
+
+
+@router.post("/runs/{run}/resume")
+async def resume_run(by: Operating, run: Name, body: Chosen) -> b.Outcome:
+    """Let a stopped cycle go on."""
+    return await by.send(c.OnRun("resume", run, None, body.date, body.order), body)
+
+
+@router.post("/runs/{run}/approve")
+async def approve_run(by: Operating, run: Name, body: Chosen) -> b.Outcome:
+    """Give the approval that it waits for."""
+    return await by.send(c.OnRun("approve", run, None, body.date, body.order), body)
+
+
+@router.post("/runs/{run}/mark")
+async def mark_run(by: Operating, run: Name, body: b.Marking) -> b.Outcome:
+    """Change its status, and post that."""
+    return await by.send(c.OnRun("mark", run, body.status, body.date, body.order), body)
+
+
+@router.post("/plan/{verb}")
+async def change_plan(
+    by: Operating, verb: Literal["create", "submit", "cancel", "suspend", "resume", "modify"], body: b.Orders
+) -> b.Outcome:
+    """Act on the orders that all the given selectors choose."""
+    word = cast("Literal['plan create']", f"plan {verb}")
+    command = c.PlanOrders(
+        word, body.ids, body.date, body.schedule, body.folder, body.order, body.at, body.variables
+    )
+    return await by.send(command, body)
+
+
+@router.delete("/events/{name}")
+async def delete_event(by: Operating, name: Name, body: Plain) -> b.Outcome:
+    """Take away an event of this period."""
+    return await by.send(c.DeleteEvent(name), body)
+
+
+@router.post("/emit/{name}")
+async def emit_event(
+    by: Emitting, name: Name, body: Annotated[b.Emission, Body(default_factory=b.Emission)]
+) -> b.Outcome:
+    """Raise an event: `x`, `stream.x` or `global:x`. An emit-only token is enough."""
+    return await by.send(c.Emit(name, body.info, body.date), body)
+
+
+@router.post("/post/{name}")
+async def post_status(
+    by: Emitting, name: Name, body: Annotated[b.Posting, Body(default_factory=b.Posting)]
+) -> b.Outcome:
+    """Report a job outside the scheduler, for `user:NAME` terms. An emit-only token is enough."""
+    return await by.send(c.Post(name, body.status, body.info, body.date, body.exit_code), body)

@@ -1,0 +1,123 @@
+"""The bodies of actions, and of their answers. A field is named as its command-line flag."""
+
+import datetime as dt
+import math
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from reconciler.spec.schedules import Variables
+from reconciler.spec.status import Status
+
+MAX_DEPTH = 20
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+Short = Annotated[str, Field(max_length=500)]
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Outcome(BaseModel):
+    """What came of an action or, with `dry_run`, what would."""
+
+    lines: tuple[str, ...]
+    runs: tuple[int, ...] = ()
+    orders: tuple[str, ...] = ()
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    code: {"model": Problem, "description": description}
+    for code, description in {
+        400: "The request cannot be read, or has a wrong Host.",
+        401: "A token is needed.",
+        403: "The token does not allow this, or the request comes from another site.",
+        404: "It names something that does not exist.",
+        409: "The scheduler refuses it. Nothing was changed.",
+        413: "The body is too large.",
+        414: "The address is too long.",
+        422: "A field is wrong.",
+        503: "The store is out of reach.",
+    }.items()
+}
+
+
+def _check(value: object, depth: int = 0) -> None:
+    """JSON can spell what neither a database nor an environment variable can hold."""
+    if depth > MAX_DEPTH:
+        raise ValueError(f"it is nested deeper than the limit of {MAX_DEPTH}")
+    if isinstance(value, str) and UNSTORABLE.search(value):
+        raise ValueError("a text holds a NUL character or half of a surrogate pair")
+    if isinstance(value, int | float) and not (abs(value) < 1e308 and math.isfinite(value)):
+        raise ValueError("a number is too large, or is not a number")
+    for inner in (
+        (*value, *value.values()) if isinstance(value, dict) else value if isinstance(value, list) else ()
+    ):
+        _check(inner, depth + 1)
+
+
+class Action(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    reason: str = Field("", max_length=2000, description="Goes into the audit trail.")
+    dry_run: bool = Field(False, description="Only say what it would do and release.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, body: object) -> object:
+        _check(body)
+        return body
+
+
+class Dated(Action):
+    date: dt.date | None = Field(None, description="The business date.")
+
+
+class Start(Dated):
+    variables: Variables = Field({}, description="Values for its parameters.")
+
+
+class Span(Action):
+    first: dt.date = Field(alias="from")
+    last: dt.date = Field(alias="to")
+    variables: Variables = Field({}, description="Values for its parameters.")
+
+
+class Omission(Dated):
+    undo: bool = False
+
+
+class Term(Action):
+    term: Short
+    status: Short = Field(description="A status, or `empty`.")
+
+
+class Chosen(Dated):
+    order: Short | None = Field(None, description="With a job's name: the run of this order.")
+
+
+class Rerun(Chosen):
+    downstream: bool = Field(False, description="Also run again what followed it.")
+
+
+class Marking(Chosen):
+    status: Status
+
+
+class Orders(Dated):
+    ids: tuple[Short, ...] = ()
+    schedule: Short | None = None
+    folder: Short | None = None
+    order: Short | None = Field(None, description="An order's name.")
+    at: Short | None = Field(None, description="For modify: a time, or a date and time.")
+    variables: Variables = Field({}, description="For modify.")
+
+
+class Emission(Dated):
+    info: dict[str, str] = Field({}, description="Passing information.")
+
+
+class Posting(Emission):
+    status: Status = Status.SUCCEEDED
+    exit_code: int | None = Field(None, ge=-(2**31), lt=2**31)

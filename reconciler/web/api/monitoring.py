@@ -1,0 +1,81 @@
+"""`/healthz` and `/metrics`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import get_args
+
+from fastapi import APIRouter, Depends, HTTPException, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from reconciler.runtime.pulse import STUCK_SECONDS, Pulse
+from reconciler.spec.status import UNFINISHED, Status
+from reconciler.store import browsing
+from reconciler.web.access import may_read
+from reconciler.web.api.bodies import PROBLEMS, Problem
+from reconciler.web.estate import Estate
+from reconciler.web.reader import Reading
+from reconciler.web.views.overview import Kind, concerns
+
+router = APIRouter(tags=["Monitoring"])
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz", responses={503: {"model": Problem, "description": "The controller is stuck."}})
+async def health(reader: Reading) -> dict[str, str]:
+    """Fails once the controller has not finished a pass for 30 seconds. It needs no token."""
+    if Pulse(reader.state).age() > STUCK_SECONDS:
+        raise HTTPException(
+            503, f"the controller has not finished a pass for over {STUCK_SECONDS:.0f} seconds"
+        )
+    return {"status": "ok"}
+
+
+@router.get(
+    "/metrics", response_class=PlainTextResponse, dependencies=[Depends(may_read)], responses=PROBLEMS
+)
+async def metrics(reader: Reading) -> Response:
+    """For Prometheus."""
+    text = await reader.read(lambda estate: generate_latest(Readings(estate)))
+    return Response(text, media_type=CONTENT_TYPE_LATEST)
+
+
+def _by(name: str, text: str, label: str, values: dict[str, int]) -> Metric:
+    family = GaugeMetricFamily(f"reconciler_{name}", text, labels=[label])
+    for key, value in sorted(values.items()):
+        family.add_metric([key], value)
+    return family
+
+
+class Readings(Collector):
+    def __init__(self, estate: Estate) -> None:
+        self.estate = estate
+
+    def collect(self) -> Iterator[Metric]:
+        estate, store = self.estate, self.estate.store
+        age = Pulse(estate.state).age()
+        for name, text, value in (
+            ("healthy", "1 unless the controller is stuck.", age <= STUCK_SECONDS),
+            ("controller_pass_age_seconds", "The time since the controller finished a pass.", max(0, age)),
+            ("revision", "The number of the applied revision.", estate.revision),
+            ("jobs", "Jobs, streams and the jobs inside streams.", len(estate.catalog.work)),
+            (
+                "orders_left",
+                "Orders of this period that have a start to come.",
+                browsing.orders_left(store, estate.period),
+            ),
+        ):
+            yield GaugeMetricFamily(f"reconciler_{name}", text, float(value))
+        yield CounterMetricFamily("reconciler_runs", "Runs made since the store was.", estate.clock.last_run)
+        counts = browsing.counts(store, estate.period)
+        yield _by(
+            "period_runs", "Runs of this business date.", "status", {s: counts.get(s, 0) for s in Status}
+        )
+        active = Counter(run.status for run in browsing.unfinished_outlines(store))
+        yield _by(
+            "unfinished_runs", "Runs that have not ended.", "status", {s: active[s] for s in UNFINISHED}
+        )
+        _, totals = concerns(estate, browsing.marked_jobs(store))
+        yield _by("attention", "What needs attention.", "kind", {k: totals.get(k, 0) for k in get_args(Kind)})

@@ -1,0 +1,137 @@
+"""`GET /api/...`: the data of each page."""
+
+import datetime as dt
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Path, Query
+from fastapi.responses import PlainTextResponse, StreamingResponse
+
+from reconciler.runtime.reading_logs import read_log
+from reconciler.web.access import may_read
+from reconciler.web.api.bodies import PROBLEMS
+from reconciler.web.reader import Reading
+from reconciler.web.views import calendars, jobs, overview, plan, records, resources, runs
+from reconciler.web.views.paging import Filters, Paged
+
+router = APIRouter(prefix="/api", tags=["Looking"], dependencies=[Depends(may_read)], responses=PROBLEMS)
+Id = Annotated[int, Path(ge=1, le=10**15)]
+Name = Annotated[str, Path(max_length=300)]
+
+
+class OnDate(Filters):
+    date: dt.date | None = None
+
+
+@router.get("/overview")
+async def get_overview(reader: Reading) -> overview.Overview:
+    """What needs attention, what is running and what is next."""
+    return await reader.read(overview.overview)
+
+
+@router.get("/plan")
+async def get_plan(reader: Reading, filters: Annotated[plan.PlanFilters, Query()]) -> plan.Plan:
+    """A date's orders and reactions, actual and expected, and the critical path to each `end_by`."""
+    return await reader.read(plan.plan, reader.forecasts, filters)
+
+
+@router.get("/jobs")
+async def list_jobs(reader: Reading, filters: Annotated[jobs.JobFilters, Query()]) -> jobs.Jobs:
+    """Jobs, streams and the jobs inside streams, by name."""
+    return await reader.read(jobs.jobs, filters)
+
+
+@router.get("/jobs/{name}")
+async def get_job(reader: Reading, name: Name, on: Annotated[OnDate, Query()]) -> jobs.JobDetail:
+    """Its definition, `why` (now, or for `date`), prerequisite list, next starts and history."""
+    return await reader.read(jobs.job_detail, name, on.date)
+
+
+@router.get("/runs")
+async def list_runs(reader: Reading, filters: Annotated[runs.RunFilters, Query()]) -> runs.Runs:
+    """History, newest first."""
+    return await reader.read(runs.runs, filters)
+
+
+@router.get("/runs/{run}")
+async def get_run(reader: Reading, run: Id) -> runs.RunDetail:
+    """Its attempts, waits and passing information and, for a stream, its graph."""
+    return await reader.read(runs.run_detail, run)
+
+
+@router.get("/runs/{run}/log")
+async def get_log(
+    reader: Reading, run: Id, offset: Annotated[int | None, Query(ge=0)] = None
+) -> runs.LogPart:
+    """Up to 128 KiB of its log, from `offset`; without one, the end of it."""
+    return await reader.read(runs.log_part, run, offset)
+
+
+@router.get("/runs/{run}/log.txt", response_class=PlainTextResponse)
+async def download_log(reader: Reading, run: Id) -> StreamingResponse:
+    """Its whole log, as it was written."""
+    size = (await reader.read(runs.log_part, run, None)).size
+
+    async def chunks() -> AsyncIterator[bytes]:
+        offset = 0
+        while offset < size and (
+            chunk := await reader.read(
+                lambda estate, at: read_log(estate.store, estate.state, run, at), offset
+            )
+        ):
+            offset += len(chunk)
+            yield chunk
+
+    return StreamingResponse(chunks(), media_type="text/plain")
+
+
+@router.get("/calendars")
+async def list_calendars(reader: Reading) -> list[str]:
+    """Their names."""
+    return await reader.read(calendars.calendar_names)
+
+
+@router.get("/calendars/{name}")
+async def get_calendar(
+    reader: Reading, name: Name, filters: Annotated[calendars.YearFilter, Query()]
+) -> calendars.CalendarYear:
+    """Its days in one year."""
+    return await reader.read(calendars.calendar_year, name, filters)
+
+
+@router.get("/revisions")
+async def list_revisions(
+    reader: Reading, filters: Annotated[records.RevisionFilters, Query()]
+) -> records.Revisions:
+    """The applied revisions, newest first, and the attempt that was rejected."""
+    return await reader.read(records.revisions, filters)
+
+
+@router.get("/revisions/{id}")
+async def get_revision(reader: Reading, id: Id, filters: Annotated[Paged, Query()]) -> records.RevisionDetail:
+    """What it changed."""
+    return await reader.read(records.revision, id, filters)
+
+
+@router.get("/audit")
+async def get_audit(reader: Reading, filters: Annotated[records.AuditFilters, Query()]) -> records.Audit:
+    """What operators did, and what the scheduler decided or noticed; newest first."""
+    return await reader.read(records.audit, filters)
+
+
+@router.get("/events")
+async def list_events(reader: Reading, filters: Annotated[records.DatedFilters, Query()]) -> records.Events:
+    """The events that stand in this period, or those raised for `date`."""
+    return await reader.read(records.events, filters)
+
+
+@router.get("/sensors")
+async def list_sensors(reader: Reading, filters: Annotated[Paged, Query()]) -> resources.Sensors:
+    """Each sensor's hits and health."""
+    return await reader.read(resources.sensors, filters)
+
+
+@router.get("/agents")
+async def list_agents(reader: Reading) -> resources.Agents:
+    """Agents, with whether each is there, and pools."""
+    return await reader.read(resources.agents)

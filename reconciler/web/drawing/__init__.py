@@ -1,0 +1,1 @@
+"""Where things go in the pictures. The templates draw them, as SVG."""

@@ -1,0 +1,66 @@
+"""The time axis of the daily plan."""
+
+import datetime as dt
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from reconciler.web.views.plan import Plan
+
+HOUR = dt.timedelta(hours=1)
+NARROWEST = dt.timedelta(minutes=10)
+MAX_TICKS = 12
+STEPS = (5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400)
+
+
+@dataclass(frozen=True)
+class Scale:
+    origin: dt.datetime
+    """The start of the period, from which an address counts hours."""
+    begin: dt.datetime
+    end: dt.datetime
+
+    @property
+    def hours(self) -> float:
+        return (self.end - self.begin) / HOUR
+
+    @property
+    def middle(self) -> float:
+        return self.offset(self.begin) + self.hours / 2
+
+    def offset(self, moment: dt.datetime) -> float:
+        return round((moment - self.origin) / HOUR, 4)
+
+    def shows(self, start: dt.datetime, end: dt.datetime | None = None) -> bool:
+        return start <= self.end and (end or start) >= self.begin
+
+    def x(self, moment: dt.datetime) -> float:
+        """In percent."""
+        return round(min(1, max(0, (moment - self.begin) / (self.end - self.begin))) * 100, 3)
+
+    def width(self, start: dt.datetime, end: dt.datetime) -> float:
+        return round(max(0.45, self.x(end) - self.x(start)), 3)
+
+    def ticks(self, zone: ZoneInfo) -> list[dt.datetime]:
+        step = next((step for step in STEPS if self.hours * 3600 / step <= MAX_TICKS), STEPS[-1])
+        shift = int((self.begin.astimezone(zone).utcoffset() or dt.timedelta()).total_seconds())
+        first = (int(self.begin.timestamp()) + shift) // step * step - shift
+        moments = (
+            dt.datetime.fromtimestamp(at, dt.UTC) for at in range(first, int(self.end.timestamp()), step)
+        )
+        return [moment for moment in moments if 2 < self.x(moment) < 98]
+
+
+def scale_of(plan: Plan, at: float | None, hours: float | None) -> Scale:
+    """So many hours around `at`, or else what the rows need."""
+    if hours:
+        middle = plan.begin + (HOUR * at if at is not None else (plan.end - plan.begin) / 2)
+        return Scale(plan.begin, middle - HOUR * hours / 2, middle + HOUR * hours / 2)
+    moments = [moment for row in plan.rows for bar in row.bars for moment in (bar.start, bar.end)]
+    moments += [
+        moment for row in plan.rows for moment in (row.order and row.order.time, row.end_by) if moment
+    ]
+    # A rerun of weeks later must not squeeze the day itself into a corner.
+    moments = [moment for moment in moments if plan.begin - 24 * HOUR <= moment <= plan.end + 24 * HOUR]
+    begin, end = min(moments, default=plan.begin), max(moments, default=plan.end)
+    margin = max((end - begin) / 40, (NARROWEST - (end - begin)) / 2)
+    return Scale(plan.begin, begin - margin, end + margin)

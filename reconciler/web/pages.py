@@ -1,0 +1,101 @@
+"""The pages. Each is a view of the API, drawn by a template."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from reconciler.web.access import may_read, trade_token_for_cookie
+from reconciler.web.api.reading import Id, Name, OnDate
+from reconciler.web.rendering import Rendering
+from reconciler.web.views import calendars, jobs, overview, plan, records, resources, runs
+from reconciler.web.views.paging import Paged
+
+router = APIRouter(include_in_schema=False, dependencies=[Depends(trade_token_for_cookie), Depends(may_read)])
+
+
+class Zoomed(plan.PlanFilters):
+    at: Annotated[float, Query(ge=-48, le=120)] | None = None
+    hours: Annotated[float, Query(ge=0.01, le=168)] | None = None
+
+
+@router.get("/")
+async def overview_page(page: Rendering) -> Response:
+    return await page.show("overview", overview.overview)
+
+
+@router.get("/plan")
+async def plan_page(page: Rendering, filters: Annotated[Zoomed, Query()]) -> Response:
+    return await page.show("plan", lambda estate: plan.plan(estate, page.reader.forecasts, filters), filters)
+
+
+@router.get("/jobs")
+async def jobs_page(page: Rendering, filters: Annotated[jobs.JobFilters, Query()]) -> Response:
+    return await page.show("jobs", lambda estate: jobs.jobs(estate, filters), filters)
+
+
+@router.get("/jobs/{name}")
+async def job_page(page: Rendering, name: Name, on: Annotated[OnDate, Query()]) -> Response:
+    return await page.show("job", lambda estate: jobs.job_detail(estate, name, on.date), on)
+
+
+@router.get("/runs")
+async def runs_page(page: Rendering, filters: Annotated[runs.RunFilters, Query()]) -> Response:
+    return await page.show("runs", lambda estate: runs.runs(estate, filters), filters)
+
+
+@router.get("/runs/{id}")
+async def run_page(page: Rendering, id: Id) -> Response:
+    return await page.show("run", lambda estate: runs.run_detail(estate, id))
+
+
+@router.get("/calendars")
+async def first_calendar_page(page: Rendering, filters: Annotated[calendars.YearFilter, Query()]) -> Response:
+    return await page.show("calendar", lambda estate: calendars.calendar_year(estate, None, filters))
+
+
+@router.get("/calendars/{name}")
+async def calendar_page(
+    page: Rendering, name: Name, filters: Annotated[calendars.YearFilter, Query()]
+) -> Response:
+    return await page.show("calendar", lambda estate: calendars.calendar_year(estate, name, filters))
+
+
+@router.get("/revisions")
+async def revisions_page(page: Rendering, filters: Annotated[records.RevisionFilters, Query()]) -> Response:
+    return await page.show("revisions", lambda estate: records.revisions(estate, filters))
+
+
+@router.get("/revisions/{id}")
+async def revision_page(page: Rendering, id: Id, filters: Annotated[Paged, Query()]) -> Response:
+    return await page.show("revision", lambda estate: records.revision(estate, id, filters), filters)
+
+
+@router.get("/audit")
+async def audit_page(page: Rendering, filters: Annotated[records.AuditFilters, Query()]) -> Response:
+    return await page.show("audit", lambda estate: records.audit(estate, filters), filters)
+
+
+@router.get("/events")
+async def events_page(page: Rendering, filters: Annotated[records.DatedFilters, Query()]) -> Response:
+    return await page.show("events", lambda estate: records.events(estate, filters), filters)
+
+
+@router.get("/sensors")
+async def sensors_page(page: Rendering, filters: Annotated[Paged, Query()]) -> Response:
+    return await page.show("sensors", lambda estate: resources.sensors(estate, filters), filters)
+
+
+@router.get("/agents")
+async def agents_page(page: Rendering) -> Response:
+    return await page.show("agents", resources.agents)
+
+
+@router.get("/api/")
+async def api_page(page: Rendering, request: Request) -> Response:
+    return await page.show("api", lambda _: request.app.openapi())
+
+
+@router.get("/api/openapi.json")
+async def openapi(request: Request) -> Response:
+    return JSONResponse(request.app.openapi())

@@ -1,0 +1,49 @@
+"""Calendars, and the days that one of them has in a year."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from reconciler.engine.operating.finding import FIRST_DATE, LAST_DATE
+from reconciler.spec.calendars import BUILT_IN
+from reconciler.web.estate import Estate
+from reconciler.web.views.jobs import Source, source
+from reconciler.web.views.paging import Filters
+
+
+class YearFilter(Filters):
+    year: int | None = Field(None, ge=FIRST_DATE.year, le=LAST_DATE.year, description="Default this one.")
+
+
+@dataclass(frozen=True)
+class CalendarYear:
+    """`source` is empty for a calendar that is built in. `schedules` are those whose `when` names it."""
+
+    name: str
+    year: int
+    days: list[dt.date]
+    source: Source | None
+    schedules: list[str]
+    calendars: list[str]
+
+
+def calendar_names(estate: Estate) -> list[str]:
+    return list(dict.fromkeys([*sorted(estate.catalog.calendars), *BUILT_IN]))
+
+
+def calendar_year(estate: Estate, name: str | None, filters: YearFilter) -> CalendarYear:
+    names, year = calendar_names(estate), filters.year or estate.period.year
+    name = name or names[0]
+    return CalendarYear(
+        name,
+        year,
+        estate.timetable.days(name, dt.date(year, 1, 1), dt.date(year, 12, 31)),
+        source(estate, "Calendar", name) if name in estate.catalog.calendars else None,
+        sorted(
+            each.name
+            for each in estate.catalog.schedules.values()
+            if any(name in (when.calendar, when.working_days) for when in each.when)
+        ),
+        names,
+    )

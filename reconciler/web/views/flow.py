@@ -1,0 +1,77 @@
+"""A stream as a graph, with the state that one of its runs has reached."""
+
+from dataclasses import dataclass
+
+from reconciler.engine.runs import Kind, Run
+from reconciler.engine.wiring import Flow
+from reconciler.spec.conditions import terms
+from reconciler.spec.jobs import Stream
+from reconciler.spec.status import FAILURE, MATCHES
+from reconciler.web.estate import Estate
+from reconciler.web.views.overview import question_of
+
+
+@dataclass(frozen=True)
+class Node:
+    """A job of the stream or, with `outside`, a term that something else makes true."""
+
+    name: str
+    job: str | None
+    status: str | None = None
+    run: int | None = None
+    seconds: float | None = None
+    outside: bool = False
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: str
+    target: str
+    term: str
+    on_failure: bool
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def graph_of_run(estate: Estate, run: Run) -> Graph | None:
+    if run.kind is not Kind.STREAM:
+        return None
+    stream = estate.history.definition(run.definition).spec
+    assert isinstance(stream, Stream)
+    return graph(estate, run.job, stream, run)
+
+
+def graph(estate: Estate, name: str, stream: Stream, run: Run | None = None) -> Graph:
+    flow = Flow.of(name, stream)
+    children = {child.step: child for child in estate.history.children(run.id)} if run else {}
+    absent = ("not reached" if run.final else "waiting") if run else None
+    nodes = {
+        step: _reached(estate, children[step], step)
+        if step in children
+        else Node(step, f"{name}.{step}", absent)
+        for step in flow.steps
+    }
+    edges: dict[tuple[str, str], Edge] = {}
+    for step, spec in flow.steps.items():
+        for term in terms(spec.after) if spec.after else ():
+            subject = term.subject(name)
+            sources = flow.writers.get(subject.key) if subject.local else None
+            if not sources:
+                # The space keeps it apart from a job of the same name.
+                sources, job = [f"{term} "], subject.key.removeprefix("stream:")
+                nodes[sources[0]] = Node(
+                    sources[0], job if job in estate.catalog.work else None, outside=True
+                )
+            on_failure = bool(term.status) and MATCHES[term.status or ""] == FAILURE and not term.negated
+            for source in sources:
+                edges.setdefault((source, step), Edge(source, step, str(term), on_failure))
+    return Graph(list(nodes.values()), list(edges.values()))
+
+
+def _reached(estate: Estate, run: Run, step: str) -> Node:
+    seconds = ((run.ended_at or estate.now) - run.started_at).total_seconds() if run.started_at else None
+    return Node(step, run.job, run.status if question_of(run) is None else "approval", run.id, seconds)

@@ -1,0 +1,210 @@
+"""Jobs and streams: the list of them, and all that is known of one."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import Field
+
+from reconciler.engine.operating.finding import check_date, find_work
+from reconciler.engine.prerequisites import Prerequisite, listing
+from reconciler.engine.records import JobState, Mark
+from reconciler.engine.state import State
+from reconciler.engine.why import Explanation, explain
+from reconciler.loading.masking import masked
+from reconciler.runtime.neighbours import agents_of, missing_systems
+from reconciler.runtime.views import OrderView, RunView
+from reconciler.spec.jobs import Step, Stream, Target, Work
+from reconciler.store import browsing
+from reconciler.web.estate import Estate
+from reconciler.web.showing import shown_order, shown_run
+from reconciler.web.views.flow import Graph, graph, graph_of_run
+from reconciler.web.views.paging import Paged, Words
+from reconciler.web.whatif.projection import SAMPLE, usual_duration
+from reconciler.web.whatif.sandbox import Sandbox, present
+
+HISTORY = 60
+NEXT = 8
+UPSTREAM = 100
+LOOK_AHEAD = 2 * 366
+MAX_ENTRIES = 1000
+
+
+class JobFilters(Paged):
+    show: Literal["all", "scheduled", "reactive", "streams", "held", "omitted"] = "all"
+    label: Words | None = Field(None, description="`KEY=VALUE`, or a key alone.")
+    folder: Words | None = None
+
+
+@dataclass(frozen=True)
+class Brief:
+    id: int
+    status: str
+
+
+@dataclass(frozen=True)
+class JobLine:
+    name: str
+    kind: str
+    description: str
+    labels: dict[str, str]
+    after: str | None
+    next: dt.datetime | None
+    held: bool
+    omitted: bool
+    recent: list[Brief]
+
+
+@dataclass(frozen=True)
+class Jobs:
+    total: int
+    jobs: list[JobLine]
+
+
+def _kind(work: Work) -> str:
+    return "stream" if isinstance(work, Stream) else "step" if isinstance(work, Step) else "job"
+
+
+def jobs(estate: Estate, filters: JobFilters) -> Jobs:
+    marked = {job.name: job for job in browsing.marked_jobs(estate.store)}
+    names = sorted(name for name in _chosen(estate, filters, marked))
+    page = filters.cut(names)
+    starts = {order.target: order.due for order in reversed(estate.orders_for(page)) if order.open}
+    lines = []
+    for name in page:
+        work, state = estate.catalog.work[name], marked.get(name) or JobState(name)
+        recent = [Brief(run.id, run.status) for run in browsing.latest_outlines(estate.store, name)]
+        after = str(work.after) if work.after else None
+        lines.append(
+            JobLine(
+                name, _kind(work), work.description, work.labels, after, starts.get(name), bool(state.hold),
+                bool(state.omits), recent,
+            )
+        )  # fmt: skip
+    return Jobs(len(names), lines)
+
+
+def _chosen(estate: Estate, filters: JobFilters, marked: dict[str, JobState]) -> list[str]:
+    catalog = estate.catalog
+    names = [name for name, work in catalog.work.items() if filters.finds(name, work.description)]
+    if filters.label:
+        key, equals, value = filters.label.partition("=")
+        labelled = [name for name in names if key in catalog.work[name].labels]
+        names = [name for name in labelled if not equals or catalog.work[name].labels[key] == value]
+    if filters.folder:
+        prefix = f"{filters.folder.strip('/')}/"
+        names = [name for name in names if catalog.definition_of(name).file.startswith(prefix)]
+    match filters.show:
+        case "scheduled":
+            return [name for name in names if name in catalog.schedules_of]
+        case "reactive":
+            return [name for name in names if name in catalog.targets and catalog.work[name].after]
+        case "streams":
+            return [name for name in names if name in catalog.streams]
+        case "held":
+            return [name for name in names if name in marked and marked[name].hold]
+        case "omitted":
+            return [name for name in names if name in marked and marked[name].omits]
+    return names
+
+
+@dataclass(frozen=True)
+class Source:
+    """A definition as it is applied, after `extends`, and where it was written."""
+
+    file: str
+    line: int
+    commit: str | None
+    dirty: bool
+    definition: dict[str, Any]
+
+
+def source(estate: Estate, kind: str, name: str, step: str = "") -> Source:
+    found = estate.catalog.definitions[kind, name]
+    spec = found.spec.jobs[step] if step and isinstance(found.spec, Stream) else found.spec
+    written = masked(spec.written())
+    if not step:
+        written = {"kind": kind, "name": name, **written}
+    return Source(found.file, found.line, estate.origin.commit, estate.origin.dirty, written)
+
+
+@dataclass(frozen=True)
+class JobDetail:
+    """`source` is empty for a job that is no longer defined, or that runs outside the scheduler."""
+
+    name: str
+    kind: str
+    description: str
+    labels: dict[str, str]
+    source: Source | None
+    schedules: list[Source]
+    hold: Mark | None
+    omits: tuple[Mark, ...]
+    why: Explanation
+    prerequisites: list[Prerequisite]
+    follows: list[str]
+    followed_by: list[str]
+    orders: list[OrderView]
+    later_starts: list[dt.datetime]
+    history: list[RunView]
+    usual_seconds: float | None
+    graph: Graph | None
+
+
+def job_detail(estate: Estate, name: str, day: dt.date | None) -> JobDetail:
+    check_date(day)
+    catalog = estate.catalog
+    with estate.store.reading():
+        runs = estate.history.runs(name, None, HISTORY)
+        work = catalog.work.get(name) if runs else find_work(catalog, name)
+        orders = estate.orders_for(estate.links.upstream(name, UPSTREAM))
+        state = Sandbox(estate, estate.store, present(estate, estate.store, orders)).state
+        state.now, state.wall, state.live = estate.now, estate.now, True
+        target, _, step = name.partition(".")
+        coming = [order for order in orders if order.target == target and order.open][:NEXT]
+        record, usual = state.jobs.get(name) or JobState(name), usual_duration(runs[:SAMPLE])
+        drawn = graph_of_run(estate, runs[0]) if runs and runs[0].revision == estate.revision else None
+        return JobDetail(
+            name=name,
+            kind=_kind(work) if work else "outside" if ":" in name or "@" in name else "removed",
+            description=work.description if work else "",
+            labels=work.labels if work else {},
+            source=source(estate, catalog.definition_of(name).kind, target, step) if work else None,
+            schedules=[
+                source(estate, "Schedule", each.name)
+                for each in catalog.schedules_of.get(name, ())
+                if ("Schedule", each.name) in catalog.definitions
+            ],
+            hold=record.hold,
+            omits=record.omits,
+            why=_why(estate, state, name, day),
+            prerequisites=listing(state, name) if isinstance(work, Target) and work.after else [],
+            follows=estate.links.before.get(name, []),
+            followed_by=estate.links.after.get(name, []),
+            orders=list(map(shown_order, coming)),
+            later_starts=_later_starts(estate, target, NEXT - len(coming)),
+            history=list(map(shown_run, runs)),
+            usual_seconds=usual.total_seconds() if usual else None,
+            graph=drawn or (graph(estate, name, work) if isinstance(work, Stream) else None),
+        )
+
+
+def _why(estate: Estate, state: State, job: str, day: dt.date | None) -> Explanation:
+    store = estate.store
+    absent = {agent.name for agent in agents_of(store) if agent.missing} if estate.catalog.agents else set()
+    absent |= {f"@{system}" for system in missing_systems(store, estate.catalog)}
+    kinds = ("off_day", "hold") if day else ("off_day",)
+    journal = browsing.entries(store, MAX_ENTRIES, kinds=kinds, day=day or estate.period)
+    return explain(state, job, day, absent, journal)
+
+
+def _later_starts(estate: Estate, target: str, count: int) -> list[dt.datetime]:
+    """Those of the automatic schedules that lie beyond the plan."""
+    schedules = [s for s in estate.catalog.schedules_of.get(target, ()) if s.plan == "auto" and not s.draft]
+    found: list[dt.datetime] = []
+    for ahead in range(estate.settings.plan_days + 1, LOOK_AHEAD if schedules else 0):
+        if len(found) >= count:
+            break
+        day = estate.period + dt.timedelta(days=ahead)
+        found += (start.time for schedule in schedules for start in estate.timetable.starts(schedule, day))
+    return sorted(found)[:count]

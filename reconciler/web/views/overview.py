@@ -1,0 +1,178 @@
+"""The night at a glance: what needs attention, what is running, and what is next."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from reconciler.engine.records import JobState, SensorState
+from reconciler.engine.runs import Run
+from reconciler.loading.masking import masked_text
+from reconciler.runtime.neighbours import agents_of
+from reconciler.runtime.views import OrderView, RunView
+from reconciler.spec.status import SUCCESS, Status
+from reconciler.store import browsing, outbox
+from reconciler.store.revisions import Attempt
+from reconciler.timing.clock import ONE_DAY, period_start
+from reconciler.web.estate import Estate
+from reconciler.web.showing import shown_order, shown_run
+from reconciler.web.whatif.projection import SAMPLE, usual_duration
+
+SHOWN = 12
+EACH_KIND = 50
+MAX_ALERTS = 1000
+BAD = (Status.FAILED, Status.LOST, Status.MISSED, Status.UNMET)
+APPROVAL = "approval: "
+Kind = Literal["rejected", "failed", "late", "approval", "sensor", "agent", "undelivered", "stalled", "held"]
+
+
+@dataclass(frozen=True)
+class Concern:
+    kind: Kind
+    subject: str
+    status: str
+    text: str
+    at: dt.datetime | None = None
+    run: int | None = None
+    order_id: str | None = None
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Active:
+    run: RunView
+    usual_seconds: float | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    """`attention` has at most 50 of a kind, and `attention_counts` says how many there are."""
+
+    date: dt.date
+    counts: dict[str, int]
+    orders_left: int
+    attention: list[Concern]
+    attention_counts: dict[str, int]
+    active: list[Active]
+    active_counts: dict[str, int]
+    next: list[OrderView]
+    held: list[str]
+    omitted: list[str]
+
+
+def overview(estate: Estate) -> Overview:
+    store = estate.store
+    with store.reading():
+        marked, unfinished = browsing.marked_jobs(store), browsing.unfinished_outlines(store)
+        attention, totals = concerns(estate, marked)
+        first = sorted(unfinished, key=lambda run: run.status != Status.RUNNING)[:SHOWN]
+        runs = {run.id: run for run in browsing.runs_numbered(store, [run.id for run in first])}
+        return Overview(
+            date=estate.period,
+            counts=browsing.counts(store, estate.period),
+            orders_left=browsing.orders_left(store, estate.period),
+            attention=attention,
+            attention_counts=totals,
+            active=[_active(estate, runs[run.id]) for run in first],
+            active_counts=dict(Counter(run.status for run in unfinished)),
+            next=[shown_order(order) for order in estate.history.open_orders(SHOWN)],
+            held=[job.name for job in marked if job.hold],
+            omitted=[job.name for job in marked if job.omits],
+        )
+
+
+def _active(estate: Estate, run: Run) -> Active:
+    usual = usual_duration(estate.history.runs(run.job, None, SAMPLE))
+    return Active(shown_run(run), usual.total_seconds() if usual else None)
+
+
+def concerns(estate: Estate, marked: list[JobState]) -> tuple[list[Concern], dict[str, int]]:
+    """The most pressing first, and how many there are of each kind."""
+    since = period_start(estate.period - ONE_DAY, estate.settings)
+    failures, failed = _failures(estate, since)
+    totals: Counter[str] = Counter()
+    found = []
+    for concern in (*_rejected(estate), *failures, *_late(estate, since), *_waiting(estate), *_held(marked)):
+        totals[concern.kind] += 1
+        if totals[concern.kind] <= EACH_KIND:
+            found.append(concern)
+    return found, dict(totals) | ({"failed": failed} if failed else {})
+
+
+def _rejected(estate: Estate) -> Iterator[Concern]:
+    if attempt := estate.store.record(Attempt):
+        errors = tuple(map(masked_text, attempt.errors))
+        yield Concern(
+            "rejected", "definitions", "rejected", masked_text(attempt.summary), attempt.at, details=errors
+        )
+
+
+def _failures(estate: Estate, since: dt.datetime) -> tuple[list[Concern], int]:
+    """One for each job. A stream that failed because one of its jobs did is left to that job."""
+    outlines = browsing.failures_since(estate.store, since, BAD)
+    parents = {run.parent for run in outlines}
+    by_job: dict[str, list[int]] = {}
+    for outline in outlines:
+        if outline.id not in parents:
+            by_job.setdefault(outline.job, []).append(outline.id)
+    found = []
+    for run in browsing.runs_numbered(estate.store, sorted(ids[-1] for ids in by_job.values())[-EACH_KIND:]):
+        words = [run.note or (f"exit code {run.exit_code}" if run.exit_code is not None else "")]
+        if run.date != estate.period:
+            words.append(f"for {run.date}")
+        if len(by_job[run.job]) > 1:
+            words.append(f"{len(by_job[run.job]):,} runs went wrong")
+        if (latest := browsing.latest_outlines(estate.store, run.job)[-1]).status in SUCCESS:
+            words.append(f"the latest, run {latest.id}, is {latest.status}")
+        found.append(
+            Concern("failed", run.job, run.status, " · ".join(filter(None, words)), run.ended_at, run.id)
+        )
+    return found, len(by_job)
+
+
+def _late(estate: Estate, since: dt.datetime) -> Iterator[Concern]:
+    """The alerts about work that has still not ended."""
+    seen = set()
+    for entry in browsing.entries(estate.store, MAX_ALERTS, kinds=("late", "overrun"), since=since):
+        if (entry.subject, entry.date) not in seen:
+            seen.add((entry.subject, entry.date))
+            run = next(iter(estate.history.runs(entry.subject, entry.date, 1)), None)
+            if not (run and run.final and (entry.kind == "overrun" or run.status is not Status.HELD)):
+                yield Concern(
+                    "late", entry.subject, entry.kind, entry.text, entry.at, run.id if run else None
+                )
+
+
+def question_of(run: Run) -> str | None:
+    """What an approval that is waiting asks."""
+    asked = (wait.reason for wait in run.waits if wait.reason.startswith(APPROVAL) and not run.final)
+    return next((reason.removeprefix(APPROVAL) for reason in asked), None)
+
+
+def _waiting(estate: Estate) -> Iterator[Concern]:
+    store = estate.store
+    for run in reversed(browsing.event_jobs_waiting(store)):
+        if (question := question_of(run)) is not None:
+            yield Concern("approval", run.job, "approval", question, run.started_at, run.id)
+    for sensor in store.records(SensorState):
+        if sensor.error:
+            yield Concern("sensor", sensor.name, "failing", masked_text(sensor.error))
+    for agent in agents_of(store) if estate.catalog.agents else ():
+        if agent.missing:
+            yield Concern("agent", agent.name, "missing", "its jobs and sensors wait for it")
+    for letter in outbox.letters(store, failing=True):
+        notice = letter.notice
+        text = f"the news '{notice.topic}' was not delivered in {letter.tries} tries: {letter.error}"
+        yield Concern("undelivered", notice.subject, "undelivered", masked_text(text), notice.at)
+    for order in browsing.stalled_orders(store, period_start(estate.period + ONE_DAY, estate.settings)):
+        text = f"order {order.id} starts only if it is {'resumed' if order.suspended else 'submitted'}"
+        yield Concern("stalled", order.target, order.state, text, order.due, order_id=order.id)
+
+
+def _held(marked: list[JobState]) -> Iterator[Concern]:
+    for job in marked:
+        if hold := job.hold:
+            yield Concern(
+                "held", job.name, "held", f"by {hold.who}" + (hold.reason and f": {hold.reason}"), hold.at
+            )

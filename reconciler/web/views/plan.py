@@ -1,0 +1,244 @@
+"""The daily plan: a row for each order and each reaction, with what was planned, what happened and what may."""
+
+import datetime as dt
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import Field
+
+from reconciler.engine.operating.finding import check_date
+from reconciler.engine.operating.on_orders import schedules_chosen
+from reconciler.engine.orders import Order
+from reconciler.engine.runs import Run
+from reconciler.errors import Unknown
+from reconciler.runtime.views import OrderView
+from reconciler.spec.status import FAILURE, FINAL, Status
+from reconciler.store import browsing
+from reconciler.store.browsing import Outline
+from reconciler.timing.clock import ONE_DAY, period_start
+from reconciler.web.estate import Estate
+from reconciler.web.showing import shown_order
+from reconciler.web.views.paging import Paged, Words
+from reconciler.web.whatif.critical import Deadline
+from reconciler.web.whatif.forecasts import Forecasts
+from reconciler.web.whatif.projection import Expected, Lane
+
+FEW = 12
+"""A row with more runs than this shows them in groups."""
+GROUPS = 288
+MAX_DEADLINES = 200
+TROUBLE = FAILURE | {Status.MISSED, Status.UNMET, Status.HELD, "suspended"}
+OUTLOOKS = ("missed", "failed", "at risk", "on time", "met")
+
+
+class PlanFilters(Paged):
+    date: dt.date | None = Field(None, description="The business date; default the current period.")
+    show: Literal["all", "trouble", "active", "coming", "done"] = "all"
+    schedule: Words | None = None
+    folder: Words | None = None
+    path: Words | None = Field(None, description="Only the critical path to this job's `end_by`.")
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One run, or `count` that lie close together. `expected` is what the simulator adds to the facts."""
+
+    start: dt.datetime
+    end: dt.datetime
+    status: str
+    expected: bool = False
+    run: int | None = None
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    """`within` names the stream or job that the row lies under. `status` is that of a run, or of the order."""
+
+    job: str
+    within: str | None
+    order: OrderView | None
+    status: str
+    run: int | None
+    counts: dict[str, int]
+    bars: list[Bar]
+    end_by: dt.datetime | None
+    critical: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    """While `expecting`, the simulator has yet to add its part: ask again."""
+
+    date: dt.date
+    begin: dt.datetime
+    end: dt.datetime
+    planned: bool
+    expecting: bool
+    cut_short: bool
+    total: int
+    rows: list[Row]
+    deadlines: list[Deadline]
+
+
+@dataclass
+class _Draft:
+    order: Order | None = None
+    real: list[Outline] = field(default_factory=list)
+    expected: list[Run] = field(default_factory=list)
+
+    def imagined(self, last_run: int) -> list[Run]:
+        """The expected runs, less one for each that has come about since they were worked out."""
+        since = sum(run.id > last_run for run in self.real)
+        return [run for run in self.expected if run.id > last_run][since:]
+
+    def time(self, now: float) -> float:
+        if self.order:
+            return (self.order.start.time + self.order.shift).timestamp()
+        return (self.real[0].ended_at or now) if self.real else _start(self.expected[0]).timestamp()
+
+    def status(self) -> str:
+        if self.real and not (self.order and self.order.open and self.real[-1].status in FINAL):
+            return self.real[-1].status
+        return self.order.state if self.order else "expected"
+
+    def fits(self, show: str) -> bool:
+        status = self.status()
+        if show == "trouble":
+            return status in TROUBLE or any(run.status in TROUBLE for run in self.real)
+        if show == "active":
+            return any(run.ended_at is None for run in self.real)
+        coming = status == "expected" or bool(self.order and self.order.open)
+        return coming if show == "coming" else not coming and all(run.ended_at for run in self.real)
+
+
+def plan(estate: Estate, forecasts: Forecasts, filters: PlanFilters) -> Plan:
+    check_date(filters.date)
+    day = filters.date or estate.period
+    forecast = forecasts.of(estate, day)
+    expected = forecast.expected or Expected(estate.clock.last_run)
+    deadlines = {each.job: each for each in expected.deadlines}
+    if forecast.expected and filters.path and filters.path not in deadlines:
+        raise Unknown(f"{filters.path} has no `end_by` on {day}")
+    paths = [each for each in deadlines.values() if filters.path in (None, each.job)]
+    critical = {link.job for each in paths for link in each.path} | {each.job for each in paths}
+    with estate.store.reading():
+        drafts = _drafts(estate, day, expected)
+        lanes = _in_order(estate, drafts, _chosen(estate, drafts, filters, critical))
+        page = {lane: drafts[lane] for lane in filters.cut(lanes)}
+        ids = [run.id for each in page.values() for run in each.real[-FEW if len(each.real) <= FEW else -1 :]]
+        runs = {run.id: run for run in browsing.runs_numbered(estate.store, ids)}
+    begin, end = period_start(day, estate.settings), period_start(day + ONE_DAY, estate.settings)
+    rows = [
+        Row(
+            job,
+            top if top != job else None,
+            shown_order(draft.order) if draft.order else None,
+            draft.status(),
+            draft.real[-1].id if draft.real else None,
+            dict(Counter(run.status for run in draft.real)),
+            _bars(draft, runs, expected.last_run, estate.now),
+            deadlines[job].by if job in deadlines else None,
+            job in critical,
+        )
+        for (top, _, job), draft in page.items()
+    ]
+    paths.sort(key=lambda each: (OUTLOOKS.index(each.outlook), each.by - (each.end or end), each.job))
+    planned = day <= estate.period + ONE_DAY * estate.settings.plan_days
+    expecting = forecast.working and not forecast.expected
+    return Plan(
+        day, begin, end, planned, expecting, not expected.whole, len(lanes), rows, paths[:MAX_DEADLINES]
+    )
+
+
+def _drafts(estate: Estate, day: dt.date, expected: Expected) -> dict[Lane, _Draft]:
+    orders = (*expected.orders, *estate.history.orders_of(day))
+    drafts: dict[Lane, _Draft] = {(order.target, order.id, order.target): _Draft(order) for order in orders}
+    outlines = browsing.outlines(estate.store, day)
+    unknown = {run.parent for run in outlines if run.parent} - {run.id for run in outlines}
+    cycles = browsing.parents_of_passes(estate.store, unknown) if unknown else {}
+    tops: dict[int | None, tuple[str, str | None]] = {}
+    for run in outlines:
+        top = tops[run.id] = tops.get(cycles.get(run.parent or 0, run.parent)) or (run.job, run.order_id)
+        lane = (*top, run.job)
+        (drafts.get(lane) or drafts.setdefault(lane, _Draft())).real.append(run)
+    for lane, runs in expected.lanes.items():
+        if lane in drafts or runs[-1].id > expected.last_run:
+            (drafts.get(lane) or drafts.setdefault(lane, _Draft())).expected = runs
+    return drafts
+
+
+def _chosen(
+    estate: Estate, drafts: dict[Lane, _Draft], filters: PlanFilters, critical: set[str]
+) -> list[Lane]:
+    lanes = list(drafts)
+    if (names := schedules_chosen(estate.catalog, filters.schedule, filters.folder)) is not None:
+        ids = {each.order.id for each in drafts.values() if each.order and each.order.schedule in names}
+        lanes = [lane for lane in lanes if lane[1] in ids]
+    if filters.path:
+        lanes = [lane for lane in lanes if lane[2] in critical]
+    if filters.q:
+        lanes = [lane for lane in lanes if filters.finds(lane[2], lane[1] or "")]
+    return lanes if filters.show == "all" else [lane for lane in lanes if drafts[lane].fits(filters.show)]
+
+
+def _in_order(estate: Estate, drafts: dict[Lane, _Draft], lanes: list[Lane]) -> list[Lane]:
+    """By time, with the jobs of a stream under it."""
+    now = estate.now.timestamp()
+    times = {lane: draft.time(now) for lane, draft in drafts.items()}
+
+    def key(lane: Lane) -> tuple[float, str, str, bool, float]:
+        top, order, job = lane
+        return times.get((top, order, top), times[lane]), top, order or "", job != top, times[lane]
+
+    return sorted(lanes, key=key)
+
+
+def _start(run: Run) -> dt.datetime:
+    return run.started_at or run.scheduled_at
+
+
+def _bars(draft: _Draft, runs: dict[int, Run], last_run: int, now: dt.datetime) -> list[Bar]:
+    real, ends = [], {run.id: run.ended_at for run in draft.expected if run.id <= last_run}
+    points = [(run.ended_at or 0.0, run.status, run.id) for run in draft.real if run.id not in runs]
+    for run in (runs[each.id] for each in draft.real if each.id in runs):
+        start = min(_start(run), now)
+        real.append(Bar(start, run.ended_at or now, run.status, False, run.id))
+        if not run.final and (end := ends.get(run.id)) and end > now:
+            real.append(Bar(now, end, "expected", True, run.id))
+    imagined = draft.imagined(last_run)
+    if len(imagined) > FEW:
+        coming = _grouped([(_start(run).timestamp(), _outlook(run), None) for run in imagined], True)
+    else:
+        coming = [Bar(_start(run), run.ended_at or _start(run), _outlook(run), True) for run in imagined]
+    return [
+        *_grouped([(at or now.timestamp(), status, id) for at, status, id in points], False),
+        *real,
+        *coming,
+    ]
+
+
+def _outlook(run: Run) -> str:
+    return "expected" if run.status is Status.SUCCEEDED else run.status
+
+
+def _grouped(points: list[tuple[float, str, int | None]], expected: bool) -> list[Bar]:
+    """Runs of one status that are less than a few minutes apart become one bar. Trouble is drawn last."""
+    gap = ONE_DAY.total_seconds() / GROUPS
+    groups: dict[str, list[list[tuple[float, str, int | None]]]] = {}
+    for point in sorted(points, key=lambda point: point[0]):
+        mine = groups.setdefault(point[1], [])
+        if mine and point[0] - mine[-1][-1][0] < gap:
+            mine[-1].append(point)
+        else:
+            mine.append([point])
+    return [
+        Bar(_moment(group[0][0]), _moment(group[-1][0]), status, expected, group[-1][2], len(group))
+        for status in sorted(groups, key=lambda status: status in TROUBLE)
+        for group in groups[status]
+    ]
+
+
+def _moment(seconds: float) -> dt.datetime:
+    return dt.datetime.fromtimestamp(seconds, dt.UTC)

@@ -1,0 +1,111 @@
+"""What has been written down: revisions, the audit trail and events."""
+
+import datetime as dt
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from pydantic import Field
+
+from reconciler.changes.definitions import DefinitionChange, FieldChange
+from reconciler.engine.operating.finding import check_date
+from reconciler.engine.records import Entry
+from reconciler.errors import Unknown
+from reconciler.loading.masking import masked, masked_text
+from reconciler.runtime.views import EventView, RevisionView, events_of
+from reconciler.store import browsing
+from reconciler.store.revisions import Attempt, Revision
+from reconciler.web.estate import Estate
+from reconciler.web.views.paging import PAGE, Filters, Number, Paged
+
+REVISIONS = 20
+CHANGES = 8
+
+
+class RevisionFilters(Filters):
+    before: Number | None = Field(None, description="Only revisions with a lower number.")
+
+
+@dataclass(frozen=True)
+class RevisionDetail:
+    """`revision` holds some of its changes, of which there are `total`."""
+
+    revision: RevisionView
+    counts: dict[str, int]
+    total: int
+
+
+@dataclass(frozen=True)
+class Revisions:
+    attempted: Attempt | None
+    revisions: list[RevisionDetail]
+    older: int | None
+
+
+def _masked(change: DefinitionChange) -> DefinitionChange:
+    fields = []
+    for each in change.fields:
+        keys = [key for key in re.split(r"\.|\[\d+\]", each.field) if key not in ("", "default")] or [""]
+        fields.append(FieldChange(each.field, masked(each.before, keys[-1]), masked(each.after, keys[-1])))
+    return replace(change, fields=tuple(fields))
+
+
+def _detail(revision: Revision, shown: list[DefinitionChange], total: int) -> RevisionDetail:
+    view = replace(RevisionView.of(revision), changes=list(map(_masked, shown)))
+    return RevisionDetail(view, dict(Counter(each.change for each in revision.changes)), total)
+
+
+def revisions(estate: Estate, filters: RevisionFilters) -> Revisions:
+    found = browsing.revisions_from(estate.store, (filters.before or estate.revision + 1) - 1, REVISIONS + 1)
+    if attempt := estate.store.record(Attempt):
+        attempt = replace(
+            attempt, summary=masked_text(attempt.summary), errors=tuple(map(masked_text, attempt.errors))
+        )
+    details = [_detail(each, each.changes[:CHANGES], len(each.changes)) for each in found[:REVISIONS]]
+    return Revisions(attempt, details, found[REVISIONS - 1].id if len(found) > REVISIONS else None)
+
+
+def revision(estate: Estate, id: int, filters: Paged) -> RevisionDetail:
+    for found in browsing.revisions_from(estate.store, id, 1):
+        if found.id == id:
+            changes = [each for each in found.changes if filters.finds(each.name)]
+            return _detail(found, filters.cut(changes), len(changes))
+    raise Unknown(f"there is no revision {id}")
+
+
+class DatedFilters(Paged):
+    date: dt.date | None = Field(None, description="The business date.")
+
+
+class AuditFilters(DatedFilters):
+    operators: bool = Field(False, description="Only what people and tokens did.")
+
+
+@dataclass(frozen=True)
+class Audit:
+    entries: list[Entry]
+    more: bool
+
+
+def audit(estate: Estate, filters: AuditFilters) -> Audit:
+    found = browsing.entries(
+        estate.store,
+        PAGE + 1,
+        (filters.page - 1) * PAGE,
+        day=filters.date,
+        text=filters.q.strip(),
+        by_operators=filters.operators,
+    )
+    return Audit([replace(each, text=masked_text(each.text)) for each in found[:PAGE]], len(found) > PAGE)
+
+
+@dataclass(frozen=True)
+class Events:
+    total: int
+    events: list[EventView]
+
+
+def events(estate: Estate, filters: DatedFilters) -> Events:
+    check_date(filters.date)
+    found = [each for each in events_of(estate.store, filters.date) if filters.finds(each.name)]
+    return Events(len(found), [replace(each, info=masked(each.info)) for each in filters.cut(found)])

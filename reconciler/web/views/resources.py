@@ -1,0 +1,77 @@
+"""What jobs depend on besides each other: sensors, agents and pools."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from reconciler.engine.records import SensorState
+from reconciler.loading.masking import masked, masked_text
+from reconciler.runtime.neighbours import AgentView, agents_of
+from reconciler.spec.sensors import SOURCES, Sensor
+from reconciler.web.estate import Estate
+from reconciler.web.views.paging import Paged
+
+PLACES = ("path", "name", "host", "unit")
+
+
+@dataclass(frozen=True)
+class SensorLine:
+    name: str
+    description: str
+    source: str
+    watches: str
+    agent: str | None
+    hits: int
+    last_hit: dt.datetime | None
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Sensors:
+    """Those that are failing come first."""
+
+    total: int
+    sensors: list[SensorLine]
+
+
+def sensors(estate: Estate, filters: Paged) -> Sensors:
+    defined = estate.catalog.sensors
+    found = [
+        each
+        for each in estate.store.records(SensorState)
+        if each.name in defined and filters.finds(each.name)
+    ]
+    found.sort(key=lambda each: not each.error)
+    return Sensors(len(found), [_line(defined[each.name], each) for each in filters.cut(found)])
+
+
+def _line(sensor: Sensor, state: SensorState) -> SensorLine:
+    written = masked(sensor.written())
+    kind = next(kind for kind in SOURCES if kind in written)
+    what = written[kind]
+    if isinstance(what, dict):
+        what = next((what[key] for key in PLACES if key in what), "")
+    error = state.error and masked_text(state.error)
+    return SensorLine(
+        sensor.name, sensor.description, kind, str(what), state.agent, state.hits, state.last_hit, error
+    )
+
+
+@dataclass(frozen=True)
+class PoolLine:
+    name: str
+    description: str
+    slots: int
+
+
+@dataclass(frozen=True)
+class Agents:
+    max_running: int
+    agents: list[AgentView]
+    pools: list[PoolLine]
+
+
+def agents(estate: Estate) -> Agents:
+    pools = [
+        PoolLine(name, pool.description, pool.slots) for name, pool in sorted(estate.catalog.pools.items())
+    ]
+    return Agents(estate.settings.max_running, agents_of(estate.store), pools)

@@ -1,0 +1,128 @@
+"""Runs: the list of them, all that is known of one, and its log."""
+
+import codecs
+import datetime as dt
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from reconciler.engine.runs import Attempt, Kind, Run, Wait
+from reconciler.errors import Unknown
+from reconciler.loading.masking import masked
+from reconciler.runtime.reading_logs import log_size, read_log
+from reconciler.runtime.views import RunView
+from reconciler.spec.status import Status
+from reconciler.store import browsing
+from reconciler.web.estate import Estate
+from reconciler.web.showing import shown_run
+from reconciler.web.views.flow import Graph, graph_of_run
+from reconciler.web.views.overview import question_of
+from reconciler.web.views.paging import PAGE, Filters, Number, Words
+
+SEARCHED = 50_000
+"""How many runs one request looks through for a status, when no job or date narrows the search."""
+LOG_CHUNK = 128 * 1024
+MAX_CHILDREN = 200
+
+
+class RunFilters(Filters):
+    job: Words | None = None
+    status: Status | None = None
+    date: dt.date | None = Field(None, description="The business date.")
+    before: Number | None = Field(None, description="Only runs with a lower number.")
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Newest first. There may be more as long as `older` is set: give it as `before`."""
+
+    runs: list[RunView]
+    older: int | None
+
+
+def runs(estate: Estate, filters: RunFilters) -> Runs:
+    statuses, low = [filters.status] if filters.status else [], 0
+    if statuses and not (filters.job or filters.date):
+        high = min(filters.before or 10**18, estate.clock.last_run + 1)
+        low = max(0, high - SEARCHED)
+        found = browsing.runs_between(estate.store, low, high, statuses, PAGE + 1)
+    else:
+        jobs = [filters.job.strip()] if filters.job else []
+        found = estate.history.search(jobs, filters.date, statuses, filters.before, PAGE + 1)
+    older = found[PAGE - 1].id if len(found) > PAGE else low if low > 1 else None
+    return Runs([shown_run(run) for run in found[:PAGE]], older)
+
+
+@dataclass(frozen=True)
+class RunDetail:
+    """`received` and `output` are the passing information; `children` a stream's jobs or a cycle's passes."""
+
+    run: RunView
+    kind: Kind
+    question: str | None
+    attempts: tuple[Attempt, ...]
+    waits: tuple[Wait, ...]
+    received: dict[str, str]
+    output: dict[str, str]
+    raised: list[str]
+    rerun_as: int | None
+    parent: RunView | None
+    started_by: list[RunView]
+    followed_by: list[RunView]
+    children: list[RunView]
+    graph: Graph | None
+
+
+def _find(estate: Estate, id: int) -> Run:
+    if not (run := estate.history.run(id)):
+        raise Unknown(f"there is no run {id}")
+    return run
+
+
+def run_detail(estate: Estate, id: int) -> RunDetail:
+    store = estate.store
+    with store.reading():
+        run = _find(estate, id)
+        parent = estate.history.run(run.parent) if run.parent else None
+        children = browsing.newest_children(store, id, MAX_CHILDREN)
+        return RunDetail(
+            run=shown_run(run),
+            kind=run.kind,
+            question=question_of(run),
+            attempts=run.attempts,
+            waits=run.waits,
+            received=masked(run.info),
+            output=masked(run.output),
+            raised=[key.removeprefix("stream:") for key in run.raised],
+            rerun_as=run.replaced_by,
+            parent=shown_run(parent) if parent else None,
+            started_by=list(map(shown_run, browsing.runs_numbered(store, run.triggers[:PAGE]))),
+            followed_by=list(map(shown_run, browsing.runs_numbered(store, run.followers[:PAGE]))),
+            children=list(map(shown_run, children if run.kind is Kind.CYCLE else reversed(children))),
+            graph=graph_of_run(estate, run),
+        )
+
+
+@dataclass(frozen=True)
+class LogPart:
+    """The bytes from `offset` up to `next`, as text. Ask again from `next` until `ended`."""
+
+    text: str
+    offset: int
+    next: int
+    size: int
+    ended: bool
+
+
+def log_part(estate: Estate, id: int, offset: int | None) -> LogPart:
+    """Without an offset, the end of the log."""
+    final = _find(estate, id).final
+    size = log_size(estate.store, estate.state, id)
+    start = max(0, size - LOG_CHUNK) if offset is None else min(offset, size)
+    data = read_log(estate.store, estate.state, id, start, LOG_CHUNK)
+    ended = final and start + len(data) >= size
+    if offset is None and start:
+        cut = data.find(b"\n", 0, LOG_CHUNK // 2) + 1
+        start, data = start + cut, data[cut:]
+    text, used = codecs.utf_8_decode(data, "replace", ended)
+    return LogPart(text, start, start + used, size, ended)
