@@ -26,16 +26,16 @@ def lines_of(path):
 class Server:
     """`serve` in a project's directory. As a context manager it waits until it serves, and stops it."""
 
-    def __init__(self, project, *args, web=False):
+    def __init__(self, project, *args, web=False, verb="serve"):
         self.project = project
-        self.log = project.root / f"serve-{next(NUMBERS)}.log"
+        self.log = project.root / f"{verb}-{next(NUMBERS)}.log"
         command = [
             sys.executable,
             "-m",
             "reconciler",
-            "serve",
+            verb,
             *map(str, args),
-            *([] if web else ["--no-web"]),
+            *([] if web or verb != "serve" else ["--no-web"]),
         ]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(

@@ -1,15 +1,21 @@
 """`serve`: the scheduler itself."""
 
-import gc
 import logging
 import os
 import signal
-from typing import Annotated
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from reconciler.cli.options import DEFINITIONS, STATE, Db, Env, PathArgument, State, System
 from reconciler.cli.ticker import Ticker
+
+if TYPE_CHECKING:
+    from reconciler.runtime.watcher import Watcher
 
 
 def serve(
@@ -27,11 +33,12 @@ def serve(
 ) -> None:
     """Watch the definitions, keep the plan, run the jobs and react to them.
 
-    Stopping it leaves running jobs alone; the next start collects them.
+    Stopping it leaves running jobs alone; the next start collects them. On PostgreSQL, a second `serve` of the
+    same system stands by, and takes over when the first is gone.
 
     Example: reconciler serve definitions --state /var/lib/reconciler
     """
-    from reconciler.runtime.controller import Controller
+    from reconciler.runtime.leading import Scheduler
     from reconciler.runtime.watcher import Watcher
     from reconciler.store.sqlite import FILE
     from reconciler.store.store import open_store
@@ -39,13 +46,15 @@ def serve(
     if no_web and port is not None:
         raise typer.BadParameter("give --port or --no-web, not both")
     watcher = Watcher(path, env)
-    if not (db or (state / FILE).exists()):
+    if db:
+        system = system or _system_of(watcher, state, db)
+    elif not (state / FILE).exists():
         # With no earlier revision to fall back on, a tree that cannot be applied is plain bad input.
         watcher.loader.load(warnings=False).checked()
-    if db and not system and (catalog := watcher.loader.load(warnings=False).catalog):
-        system = catalog.settings.system
-    store = open_store(state, db, system, create=True)
-    store.backend.lead()
+    reopen = partial(open_store, state, db, system, create=True)
+    store = reopen()
+    if not db:
+        store.backend.lead()
     dashboard = None
     if not no_web:
         from reconciler.web.process import Dashboard
@@ -53,26 +62,42 @@ def serve(
         dashboard = Dashboard(state, db, store.system, host, port)
     # Jobs that call `reconciler emit` or `post` then reach this scheduler from any directory.
     os.environ["RECONCILER_STATE"] = str(state.absolute())
-    ticker = Ticker(lambda: controller.engine.state.settings.timezone)
+    os.environ["RECONCILER_SYSTEM"] = store.system
+    scheduler = Scheduler(reopen, watcher, state)
+    ticker, unstarted = Ticker(scheduler.zone), [dashboard] if dashboard else []
     logging.getLogger("reconciler").addHandler(ticker)
-    controller = Controller(store, watcher, state, ticker.tell)
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda *_: controller.stop())
+    on_stop_signals(scheduler.bell.stop)
+    place = store.backend.name + (f" as system {system}" if db else "")
 
-    def ready() -> None:
-        ticker.note("serving", f"{path}, on {store.backend.name}; times are {ticker.zone()}; Ctrl-C stops it")
-        if dashboard:
-            ticker.note("dashboard", dashboard.start())
-        # What start-up made lives on, and would only lengthen the collector's pauses.
-        gc.collect()
-        gc.freeze()
+    def ready(leading: bool) -> None:
+        if leading:
+            ticker.note("serving", f"{path}, on {place}; times are {ticker.zone()}; Ctrl-C stops it")
+        else:
+            ticker.note("standby", f"another scheduler leads {place}; this one takes over when that is gone")
+        if unstarted:
+            ticker.note("dashboard", unstarted.pop().start())
 
     try:
-        controller.run(ready)
-        running = sum(bool(run.process) for run in controller.engine.state.past.unfinished())
-        ticker.note("stopped", f"{running} running job(s) go on" if running else "no job is running")
+        scheduler.run(store, ticker.tell, ready)
     finally:
         if dashboard:
             dashboard.close()
         ticker.close()
+
+
+def _system_of(watcher: "Watcher", state: Path, db: str) -> str:
+    """The system that Settings names or, while the tree is broken, the one last served from this state."""
+    from reconciler.store import systems
+
+    loaded = watcher.loader.load(warnings=False)
+    if loaded.catalog is None:
+        with closing(systems.connect(db)) as backend:
+            if len(names := systems.served_from(backend, state)) == 1:
+                return names[0]
+    return loaded.checked().settings.system
+
+
+def on_stop_signals(stop: Callable[[], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: stop())

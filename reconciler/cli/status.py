@@ -12,14 +12,12 @@ from reconciler.cli.options import (
     State,
     System,
 )
-from reconciler.cli.output import print_json, print_table, printable
+from reconciler.cli.output import print_json, print_section, printable
 from reconciler.cli.session import Session
 from reconciler.timing.clock import local
 
 if TYPE_CHECKING:
     from reconciler.runtime.views import StatusView
-
-SHOWN = 20
 
 
 def status(
@@ -29,7 +27,7 @@ def status(
     env: Env = None,
     as_json: Json = False,
 ) -> None:
-    """Show the applied and attempted revision, what runs, holds, omits, sensors and what is next.
+    """Show the applied and attempted revision, what runs, holds, omits, sensors, agents and what is next.
 
     Example: reconciler status
     """
@@ -41,18 +39,18 @@ def status(
         return
     typer.echo(printable("\n".join(_head(view))))
     zone = view.timezone
-    _section(
+    print_section(
         "Active",
         ["RUN", "JOB", "STATUS", "DATE", "WAITED FOR"],
         [(run.id, run.job, run.status, run.date, run.waits[-1] if run.waits else "") for run in view.active],
     )
     for title, marks in (("Holds", view.holds), ("Omits", view.omits)):
-        _section(
+        print_section(
             title,
             ["JOB", "DATE", "SINCE", "BY", "REASON"],
             [(mark.job, mark.date, local(mark.at, zone), mark.who, mark.reason) for mark in marks],
         )
-    _section(
+    print_section(
         "Sensors",
         ["SENSOR", "STATE", "HITS", "LAST HIT", "AGENT", "ERROR"],
         [
@@ -67,12 +65,27 @@ def status(
             for s in sorted(view.sensors, key=lambda sensor: not sensor.error)
         ],
     )
-    _section(
+    print_section(
+        "Agents",
+        ["AGENT", "STATE", "SLOTS", "GROUPS", "HOST", "LAST SEEN"],
+        [
+            (
+                a.name,
+                "missing" if a.missing else "connected",
+                a.slots,
+                ", ".join(a.groups),
+                a.host,
+                local(a.last_seen, zone) if a.last_seen else "never",
+            )
+            for a in sorted(view.agents, key=lambda agent: not agent.missing)
+        ],
+    )
+    print_section(
         "Undelivered notifications",
         ["JOB", "NEWS", "TRIES", "ERROR"],
         [(each.job, each.topic, each.tries, each.error) for each in view.undelivered],
     )
-    _section(
+    print_section(
         "Next",
         ["TIME", "STATUS", "ORDER"],
         [(local(order.next, zone), order.status, order.id) for order in view.next if order.next],
@@ -84,6 +97,8 @@ def _head(view: "StatusView") -> list[str]:
     lines = [
         f"Scheduler  {'running' if view.serving else 'not running'}; period {view.period}; times are {zone}"
     ]
+    if view.system != "main":
+        lines.append(f"System     {view.system}")
     if applied := view.applied:
         commit = (
             f", commit {applied.commit[:10]}{' with edits' if applied.dirty else ''}"
@@ -97,12 +112,8 @@ def _head(view: "StatusView") -> list[str]:
             f"Attempted  at {local(attempt.at, zone)}{commit}, and rejected: {attempt.summary}",
             *attempt.errors,
         ]
+    lines += [
+        f"Missing    system {name}, which conditions name, is not in this store"
+        for name in view.missing_systems
+    ]
     return lines
-
-
-def _section(title: str, header: list[str], rows: list[tuple[object, ...]]) -> None:
-    if rows:
-        typer.echo(f"\n{title}")
-        print_table(header, rows[:SHOWN])
-    if len(rows) > SHOWN:
-        typer.echo(f"and {len(rows) - SHOWN} more, which --json lists")

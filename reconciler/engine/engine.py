@@ -10,6 +10,7 @@ from typing import Any
 
 from reconciler.engine import (
     cycles,
+    foreign,
     gates,
     monitors,
     news,
@@ -24,7 +25,7 @@ from reconciler.engine import (
 from reconciler.engine.agenda import drain
 from reconciler.engine.archive import Archive, Changes, Snapshot
 from reconciler.engine.effects import Effect, Kill
-from reconciler.engine.inputs import Began, Ended, Health, Hit, Input, Reject, Request, Revise
+from reconciler.engine.inputs import Began, Ended, Health, Hit, Input, Posted, Raised, Reject, Request, Revise
 from reconciler.engine.operating import obey
 from reconciler.engine.rebuilding import rebuild
 from reconciler.engine.revising import revise
@@ -131,6 +132,10 @@ class Engine:
                 watches.hit(state, item.watch, item.info)
             case Health():
                 watches.health(state, item)
+            case Posted():
+                foreign.posted(state, item)
+            case Raised():
+                foreign.raised(state, item)
             case Revise():
                 revise(state, item)
             case Reject():

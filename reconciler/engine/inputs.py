@@ -1,10 +1,11 @@
 """What the world tells the engine. Each input carries the time at which it happened."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 
 from reconciler.engine.commands import Command
 from reconciler.spec.catalog import Catalog
+from reconciler.spec.status import Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,35 @@ class Health:
 
 
 @dataclass(frozen=True, slots=True)
+class Posted:
+    """A job of another system, named `x@system`, has posted a status. `run` is its number there."""
+
+    at: datetime
+    job: str
+    run: int
+    status: Status
+    date: date
+    info: dict[str, str]
+    exit_code: int | None
+    isolated: bool
+    recalled: bool = False
+    """It was posted before this system listened."""
+
+
+@dataclass(frozen=True, slots=True)
+class Raised:
+    """Another system has raised a global event, or deleted one."""
+
+    at: datetime
+    system: str
+    key: str
+    date: date
+    info: dict[str, str]
+    isolated: bool
+    deleted: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Revise:
     """Apply a revision. `replan` regenerates every future order, changed or not."""
 
@@ -79,4 +109,4 @@ class Request:
     id: int = 0
 
 
-Input = Began | Ended | Hit | Health | Revise | Reject | Request
+Input = Began | Ended | Hit | Health | Posted | Raised | Revise | Reject | Request

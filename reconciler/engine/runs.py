@@ -140,6 +140,8 @@ class Run:
     spared: frozenset[str] = frozenset()
     """Jobs that already followed this lineage, and so do not react to it again."""
     redo: Redo | None = None
+    foreign_id: int | None = None
+    """For the run of another system's job, its number there."""
 
     @property
     def final(self) -> bool:

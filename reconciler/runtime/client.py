@@ -9,6 +9,7 @@ from reconciler.engine.commands import Answer, Command
 from reconciler.engine.effects import Kill
 from reconciler.errors import ReconcilerError
 from reconciler.store import inbox
+from reconciler.store.backend import Disconnected
 from reconciler.store.inbox import Apply
 from reconciler.store.store import Store
 
@@ -31,32 +32,43 @@ def request(
 ) -> Answer:
     id = inbox.send(store, message, who, reason, key)
     deadline, pause = time.monotonic() + PATIENCE, 0.002
-    while not (answer := inbox.answer(store, id)):
-        if not store.backend.is_served() and store.backend.lock_writer(wait=False):
-            try:
-                _stand_in(store, state)
-            finally:
-                store.backend.unlock_writer()
-        elif time.monotonic() > deadline:
+    while not (answer := _look_for_answer(store, state, id)):
+        if time.monotonic() > deadline:
             raise Unanswered(
                 "the command is stored and will be carried out, but the scheduler has not answered yet"
             )
-        else:
-            time.sleep(pause := min(0.1, pause * 1.5))
+        time.sleep(pause := min(0.1, pause * 1.5))
     return answer
 
 
-def _stand_in(store: Store, state: Path) -> None:
+def _look_for_answer(store: Store, state: Path, id: int) -> Answer | None:
+    """A lost connection is no answer. To call it a failure would invite giving the command twice."""
+    try:
+        if answer := inbox.answer(store, id):
+            return answer
+        if store.backend.is_served() or not store.backend.lock_writer(wait=False):
+            return None
+        try:
+            _stand_in(store, store.backend.home(state))
+        finally:
+            store.backend.unlock_writer()
+        return inbox.answer(store, id)
+    except Disconnected:
+        return None
+
+
+def _stand_in(store: Store, home: Path) -> None:
     """Empty the inbox as a scheduler would, after what has happened meanwhile, but start nothing."""
     from reconciler.execution.executor import Executor
     from reconciler.runtime.ledger import Ledger
+    from reconciler.runtime.local import finished
 
-    ledger, executor = Ledger(store), Executor(state)
+    ledger, executor = Ledger(store), Executor(home)
     more = True
     while more:
-        launched = [run.launch_id for run in ledger.engine.state.past.unfinished() if run.process]
+        endings = finished(store, home, ledger.engine.state.past.unfinished())
         requests, application, more = ledger.read_inbox()
-        step = ledger.step([*executor.finished(launched), *requests], live=False, tree=application)
+        step = ledger.step([*endings, *requests], live=False, tree=application)
         ledger.commit(step)
         for effect in step.changes.effects:
             if isinstance(effect, Kill) and not effect.agent:

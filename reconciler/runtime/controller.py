@@ -1,19 +1,20 @@
 """The scheduler's loop: sleep until something happens, step the engine, commit, and only then act."""
 
 import logging
-import os
 import select
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
+from reconciler.engine import watches
 from reconciler.engine.effects import Effect, Kill, Launch, Unwatch, Watch
 from reconciler.engine.inputs import Ended, Health, Input
-from reconciler.execution.executor import Executor
+from reconciler.runtime.bell import Bell
 from reconciler.runtime.ledger import Ledger, Step, now
+from reconciler.runtime.local import LocalJobs
 from reconciler.runtime.narration import Line, narrate, of_entry
 from reconciler.runtime.notifier import Notifier
 from reconciler.runtime.pulse import Pulse
@@ -22,12 +23,14 @@ from reconciler.runtime.upkeep import Upkeep
 from reconciler.runtime.watcher import Offer, Watcher
 from reconciler.sensors.hub import Hub
 from reconciler.spec.catalog import Catalog
+from reconciler.store.backend import Disconnected
 from reconciler.store.history import History
 from reconciler.store.inbox import Application
 from reconciler.store.store import Store, StoreError
 
 LONGEST_SLEEP = 1.0
 """Sleeping is by the monotonic clock, so this bounds how late a jump of the wall clock is noticed."""
+POLL_SECONDS = 0.9
 IDLE_BEFORE_UPKEEP = 0.2
 FIRST_LOOK_SECONDS = 5.0
 NO_AGENTS = "it is to run on an agent, and agents need a PostgreSQL store (--db)"
@@ -35,50 +38,33 @@ NO_AGENTS = "it is to run on an agent, and agents need a PostgreSQL store (--db)
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Host:
-    """The spool and boot under which the stored launches were made."""
-
-    identity: str
-
-
 class Controller:
-    def __init__(self, store: Store, watcher: Watcher, state: Path, tell: Callable[[Line], None]) -> None:
+    def __init__(
+        self, store: Store, watcher: Watcher, state: Path, tell: Callable[[Line], None], bell: Bell
+    ) -> None:
         """The caller must lead the store."""
-        self.store, self.directory, self.tell = store, state, tell
-        self.stopping = False
+        self.store, self.tell, self.bell = store, tell, bell
         self._pulse = Pulse(state)
-        self._bell, self._button = os.pipe()
-        for descriptor in (self._bell, self._button):
-            os.set_blocking(descriptor, False)
         self._offers: deque[Offer] = deque(maxlen=1)
         self._inputs: list[Input] = []
-        self._check_inbox = True
-        self.watcher, self.root = watcher, watcher.root
+        self._check_inbox, self._poll_at = True, 0.0
+        self.watcher, self.root, home = watcher, watcher.root, store.backend.home(state)
         self.ledger = Ledger(store, self.root)
         self.engine = self.ledger.engine
-        self.executor = Executor(state)
-        self.hub = Hub(state, self.ring)
+        self.jobs = LocalJobs(store, home, self.root)
         self.notifier = Notifier(store.another(), self.root)
-        self.upkeep = Upkeep(store, self.engine.state, state, self.hub)
-
-    def ring(self) -> None:
-        """Wake the loop, from any thread or a signal handler."""
-        with suppress(OSError):
-            os.write(self._button, b".")
-
-    def stop(self) -> None:
-        self.stopping = True
-        self.ring()
+        self.hub = Hub(home, bell.ring)
+        self._is_congested = partial(watches.is_congested, self.engine.state)
+        self.upkeep = Upkeep(store, self.engine.state, home, self.hub)
 
     def _offer(self, offer: Offer) -> None:
         self._offers.append(offer)
-        self.ring()
+        self.bell.ring()
 
-    def run(self, ready: Callable[[], None] = lambda: None) -> None:
-        """Serve until `stop`. Jobs that are running go on, and the next scheduler collects them."""
+    def run(self, ready: Callable[[], None]) -> None:
+        """Serve until the bell says stop. Jobs that are running go on, and the next scheduler collects them."""
         with ExitStack() as stack:
-            for close in (self.executor.close, self.hub.close, self.watcher.stop):
+            for close in (self.jobs.close, self.hub.close, self.watcher.stop, self.notifier.stop):
                 stack.callback(close)
             inbox_bell = self.store.backend.listen()
             self._first_look()
@@ -88,7 +74,7 @@ class Controller:
             self.watcher.start(self._offer)
             self.notifier.start()
             ready()
-            while not self.stopping:
+            while not self.bell.stopping:
                 self._sleep(inbox_bell)
                 self._pass()
 
@@ -96,46 +82,49 @@ class Controller:
         """Read the tree before anything is caught up, so that a fix made during an outage counts."""
         self._learn(self.engine.state.catalog)
         deadline, offer = time.monotonic() + FIRST_LOOK_SECONDS, self.watcher.look()
-        while not (offer or self.stopping) and time.monotonic() < deadline:
+        while not (offer or self.bell.stopping) and time.monotonic() < deadline:
             offer = self.watcher.look()
         self._offers.extend([offer] if offer else [])
 
     def _learn(self, catalog: Catalog) -> None:
         self.watcher.known = set(catalog.definitions)
-        self.executor.hidden = secret_names(catalog)
+        self.jobs.hide(secret_names(catalog))
 
     def _recover(self) -> None:
-        self.executor.start()
-        host, effects = self.store.record(Host), self.engine.intended()
-        self._act(effect for effect in effects if isinstance(effect, Kill))
-        for effect in effects:
-            if isinstance(effect, Launch) and effect.agent:
-                self._act([effect])
-            elif isinstance(effect, Launch):
-                self.executor.recover(effect, self.root, host.identity if host else None)
-        self.executor.prune()
-        # Not before: until the old launches are judged, the old identity is what shows that we rebooted.
-        with self.store.writing():
-            self.store.set_record(Host, Host(self.executor.identity))
+        effects = self.engine.intended()
+        self.jobs.recover(effects)
+        if self.ledger.relay:
+            self.ledger.relay.restore(effects)
+        else:
+            self._act(effect for effect in effects if isinstance(effect, Launch) and effect.agent)
         self.engine.resume(now())
+        watches.await_last_looks(self.engine.state, now())
 
     def _sleep(self, inbox_bell: int) -> None:
         pause = min(LONGEST_SLEEP, (self.engine.next_wake() - now()).total_seconds())
         if self._inputs or self._offers or self._check_inbox:
             pause = 0
-        descriptors = [self._bell, inbox_bell, self.executor.fileno()]
+        bell = self.bell.fileno()
+        descriptors = [bell, inbox_bell, *self.jobs.descriptors()]
         first = min(pause, 0.01 if self.upkeep.pruning else IDLE_BEFORE_UPKEEP)
         woken = select.select(descriptors, [], [], max(0, first))[0]
         if not woken and pause > first:
             self._keep_up()
             pause = min(pause - first, (self.engine.next_wake() - now()).total_seconds())
             woken = select.select(descriptors, [], [], 0 if self.upkeep.pruning else max(0, pause))[0]
-            self._check_inbox |= not woken
-        if self._bell in woken:
-            os.read(self._bell, 65_536)
+        if bell in woken:
+            self.bell.heard()
+        if time.monotonic() >= self._poll_at:
+            self._poll()
         if inbox_bell in woken:
             self.store.backend.heard()
             self._check_inbox = True
+
+    def _poll(self) -> None:
+        """A wake-up can be lost, and so can an agent's ticket."""
+        self._check_inbox, self._poll_at = True, time.monotonic() + POLL_SECONDS
+        if self.ledger.relay:
+            self.ledger.relay.patrol()
 
     def _keep_up(self) -> None:
         try:
@@ -145,7 +134,7 @@ class Controller:
             logger.warning("housekeeping is put off: %s", error)
 
     def _pass(self, first: bool = False) -> None:
-        endings, batches = self.executor.collect(), self.hub.take()
+        endings, batches = self.jobs.collect(), self.hub.take(self._is_congested)
         inputs: list[Input] = [*self._inputs, *endings, *(each for batch in batches for each in batch.inputs)]
         self._inputs = []
         tree: Offer | Application | None = None
@@ -163,7 +152,7 @@ class Controller:
         if step.decision:
             self._learn(self.engine.state.catalog)
         self._act(changes.effects)
-        self.executor.forget(ending.id for ending in endings)
+        self.jobs.forget(endings)
         self.hub.stored(batches)
         if changes.notices:
             self.notifier.wake()
@@ -179,10 +168,12 @@ class Controller:
         while True:
             try:
                 self.ledger.commit(step)
+            except Disconnected:
+                raise
             except StoreError as error:
                 if str(error) != complaint:
                     logger.warning("%s; nothing starts until it can be written", complaint := str(error))
-                if self.stopping:
+                if self.bell.stopping:
                     return False
                 time.sleep(0.5)
             else:
@@ -194,13 +185,15 @@ class Controller:
         for effect in effects:
             match effect:
                 case Launch(agent=None):
-                    self.executor.launch(effect, self.root)
+                    self.jobs.launch(effect)
                 case Kill(agent=None):
-                    self.executor.kill(effect.id)
+                    self.jobs.kill(effect.id)
                 case Watch(agent=None):
                     self.hub.watch(effect, self.root, History(self.store).position(effect.id))
                 case Unwatch(agent=None):
                     self.hub.unwatch(effect.id)
+                case _ if self.ledger.relay:
+                    pass  # What is for an agent went with the commit.
                 case Launch():
                     self._inputs.append(Ended(now(), effect.id, None, error=NO_AGENTS))
                 case Watch():

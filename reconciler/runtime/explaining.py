@@ -26,5 +26,7 @@ def explain_job(store: Store, job: str, day: dt.date | None = None) -> Explanati
     absent = {agent.name for agent in agents_of(store) if agent.missing}
     absent |= {f"@{system}" for system in missing_systems(store, state.catalog)}
     first = day or state.clock.period
-    journal = History(store).journal(period_start(first, state.settings), period_start(first + ONE_DAY, state.settings))
+    journal = History(store).journal(
+        period_start(first, state.settings), period_start(first + ONE_DAY, state.settings)
+    )
     return explain(state, job, day, absent, [entry for entry in journal if day or entry.kind != "hold"])

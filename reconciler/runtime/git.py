@@ -1,5 +1,6 @@
 """What git can say about a definitions tree: its commit, and whether git is in the middle of changing it."""
 
+import socket
 import subprocess
 from pathlib import Path
 
@@ -49,9 +50,22 @@ def origin(root: Path, env: str | None) -> Origin:
             [*command, "."], cwd=root, capture_output=True, stdin=subprocess.DEVNULL, timeout=10
         )
     except (OSError, subprocess.TimeoutExpired):
-        return Origin(str(root), env)
+        return Origin(str(root), env, host=socket.gethostname())
     lines = done.stdout.decode(errors="replace").splitlines()
     commit = next(
         (line.split()[2] for line in lines if line.startswith("# branch.oid ") and "(" not in line), None
     )
-    return Origin(str(root), env, commit, bool(commit) and any(not line.startswith("#") for line in lines))
+    dirty = bool(commit) and any(not line.startswith("#") for line in lines)
+    return Origin(str(root), env, commit, dirty, socket.gethostname())
+
+
+def descends(later: Origin, commit: str) -> bool:
+    """Whether that checkout's commit has this one in its history."""
+    command = ["git", "merge-base", "--is-ancestor", "--end-of-options", commit, str(later.commit)]
+    try:
+        done = subprocess.run(
+            command, cwd=later.root, capture_output=True, stdin=subprocess.DEVNULL, timeout=10
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return done.returncode == 0

@@ -10,14 +10,14 @@ from reconciler.engine.archive import Changes
 from reconciler.engine.commands import Answer
 from reconciler.engine.engine import Engine
 from reconciler.engine.inputs import Input, Request
-from reconciler.runtime.reconciling import Decision, decide
+from reconciler.runtime.reconciling import Decision, contents, decide, held_back
 from reconciler.runtime.watcher import Offer
 from reconciler.spec.catalog import Catalog, Definition
 from reconciler.store import inbox, revisions
 from reconciler.store.history import History
 from reconciler.store.inbox import Application
 from reconciler.store.saving import save, save_position
-from reconciler.store.store import Store
+from reconciler.store.store import Store, StoreError
 
 Positions = Sequence[tuple[str, dict[str, str | None]]]
 
@@ -50,16 +50,23 @@ class Ledger:
     def __init__(self, store: Store, root: Path | None = None) -> None:
         self.store = store
         self.engine = load_engine(store, root)
+        self.relay = None
+        self._first_tree: int | None = None
+        if store.backend.shared:
+            from reconciler.runtime.relay import Relay
+
+            self.relay = Relay(store, self.engine.state)
 
     def read_inbox(self) -> tuple[list[Input], Application | None, bool]:
-        """The commands up to the first `apply`, that `apply`, and whether more may be waiting."""
+        """The news, and the commands up to the first `apply`; that `apply`; and whether more may be waiting."""
         messages = inbox.unanswered(self.store)
-        requests: list[Input] = []
+        news, more = self.relay.read() if self.relay else ([], False)
+        inputs: list[Input] = [*news]
         for message in messages:
             if isinstance(message, Application):
-                return requests, message, True
-            requests.append(message)
-        return requests, None, len(messages) == inbox.BATCH
+                return inputs, message, True
+            inputs.append(message)
+        return inputs, None, more or len(messages) == inbox.BATCH
 
     def step(
         self, inputs: list[Input], live: bool, tree: Offer | Application | None = None, thorough: bool = False
@@ -68,6 +75,8 @@ class Ledger:
         try:
             decision = self._decide(tree, moment, thorough) if tree else None
             changes = self.engine.step(moment, [*inputs, *(decision.inputs if decision else ())], live)
+        except StoreError:
+            raise
         except Exception as error:
             self._refuse(
                 [each.id for each in (*inputs, tree) if isinstance(each, Request | Application)], error
@@ -86,6 +95,9 @@ class Ledger:
     def _decide(self, tree: Offer | Application, moment: dt.datetime, thorough: bool) -> Decision:
         running = self.engine.state.catalog
         if isinstance(tree, Offer):
+            if self.relay and tree.catalog:
+                self._first_tree = self._first_tree or contents(tree.catalog)
+                tree = held_back(self.store, running, tree, edited=contents(tree.catalog) != self._first_tree)
             return decide(self.store, running, tree, moment, "serve", allow_prune=False, thorough=thorough)
         catalog = Catalog((Definition.from_body(*each) for each in tree.apply.definitions), tree.apply.files)
         offer = Offer(tree.apply.origin, catalog)
@@ -101,9 +113,9 @@ class Ledger:
 
     def commit(self, step: Step) -> None:
         """Store a step whole or not at all. After a StoreError, the same step may be committed again."""
-        if not (step.changes or step.decision or step.positions):
+        store, relay = self.store, self.relay
+        if not (step.changes or step.decision or step.positions or (relay and relay.taken)):
             return
-        store = self.store
         with store.writing():
             for watch, changed in step.positions:
                 save_position(store, watch, changed)
@@ -111,3 +123,7 @@ class Ledger:
                 step.decision.write(store)
             save(store, step.changes, self.engine.state.clock)
             inbox.write_answers(store, step.changes.answers)
+            if relay:
+                relay.write(step.changes, revised=bool(step.decision))
+        if relay:
+            relay.taken = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reconciler.spec.catalog import Catalog
-from reconciler.spec.conditions import Expression, terms
+from reconciler.spec.conditions import Term, terms
 from reconciler.spec.jobs import Stream, Task
 from reconciler.store import revisions, systems
 from reconciler.store.store import Store
@@ -36,22 +36,15 @@ def agents_of(store: Store) -> list[AgentView]:
     return views
 
 
-def _conditions(catalog: Catalog) -> Iterator[Expression | None]:
-    for work in catalog.work.values():
-        yield work.after
-        if isinstance(work, Stream):
-            yield work.succeeds_if
-        elif isinstance(work, Task):
-            yield from (rule.if_ for rule in work.out)
-
-
-def foreign_jobs(catalog: Catalog) -> set[str]:
-    """The jobs of other systems that conditions name, as `x@system` or `user:x@system`."""
-    conditions = filter(None, _conditions(catalog))
-    return {term.subject(None).key for each in conditions for term in terms(each) if term.system}
+def foreign_terms(catalog: Catalog) -> Iterator[tuple[str, Term]]:
+    """The terms that name another system, each with the job or stream that has it."""
+    for name, work in catalog.work.items():
+        conditions = [work.after, work.succeeds_if if isinstance(work, Stream) else None]
+        conditions += [rule.if_ for rule in work.out] if isinstance(work, Task) else []
+        yield from ((name, term) for each in conditions if each for term in terms(each) if term.system)
 
 
 def missing_systems(store: Store, catalog: Catalog) -> list[str]:
     """The systems that conditions name, and that the database does not have."""
-    named = {key.partition("@")[2] for key in foreign_jobs(catalog)}
+    named = {term.system for _, term in foreign_terms(catalog) if term.system}
     return sorted(named - systems.uids(store.backend).keys()) if named else []

@@ -54,7 +54,8 @@ def _run(command: str | tuple[str, ...], notice: Notice, text: str, root: Path) 
         "RUN_ID": notice.run or "",
         "MESSAGE": text,
     }
-    env = os.environ | {f"RECONCILER_{key}": str(value) for key, value in told.items()}
+    env = {name: value for name, value in os.environ.items() if name != "RECONCILER_DB"}
+    env |= {f"RECONCILER_{key}": str(value) for key, value in told.items()}
     argv = ("/bin/sh", "-c", command) if isinstance(command, str) else command
     quiet, directory = subprocess.DEVNULL, root if root.is_dir() else None
     try:
@@ -88,6 +89,7 @@ class Notifier:
         self._waiting: dict[object, deque[Letter]] = {}
         self._sending: set[object] = set()
         self._last = 0
+        self._stopped = False
 
     def start(self) -> None:
         threading.Thread(target=self._serve, daemon=True).start()
@@ -95,9 +97,14 @@ class Notifier:
     def wake(self) -> None:
         self._news.put(None)
 
+    def stop(self) -> None:
+        """What is undelivered is left to the next scheduler."""
+        self._stopped = True
+        self.wake()
+
     def _serve(self) -> None:
         news = None
-        while True:
+        while not self._stopped:
             try:
                 if news:
                     self._settle(*news)
@@ -108,6 +115,7 @@ class Notifier:
                 continue
             with suppress(Empty):
                 news = self._news.get(timeout=pause)
+        self._store.close()
 
     def _send_what_is_due(self) -> float | None:
         """Returns the seconds until the next retry."""

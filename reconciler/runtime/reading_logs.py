@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reconciler.engine.runs import Kind, Run
 from reconciler.execution.logs import log_path
+from reconciler.store import logs
 from reconciler.store.history import History
 from reconciler.store.store import Store
 
@@ -15,12 +16,23 @@ POLL_SECONDS = 0.1
 
 def read_log(store: Store, state: Path, run_id: int, offset: int, size: int = CHUNK) -> bytes:
     """Up to `size` bytes of one run's own log, from `offset`."""
+    if store.backend.shared:
+        return logs.read(store, run_id, offset, size)
     try:
         with log_path(state, run_id).open("rb") as file:
             file.seek(offset)
             return file.read(size)
     except FileNotFoundError:
         return b""
+
+
+def log_size(store: Store, state: Path, run_id: int) -> int:
+    if store.backend.shared:
+        return logs.size(store, run_id)
+    try:
+        return log_path(state, run_id).stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def _family(history: History, run: Run) -> Iterator[Run]:

@@ -11,10 +11,11 @@ from pathlib import Path
 from reconciler.changes.definitions import DefinitionChange, compare, pruned
 from reconciler.engine.inputs import Input, Reject, Revise
 from reconciler.engine.records import Entry
+from reconciler.runtime import git
 from reconciler.runtime.watcher import Offer
 from reconciler.spec.catalog import Catalog
 from reconciler.store import revisions
-from reconciler.store.revisions import Attempt, Revision, Stored
+from reconciler.store.revisions import Attempt, Origin, Revision, Stored
 from reconciler.store.store import Store
 
 DESCRIBED = 200
@@ -66,6 +67,9 @@ def decide(
     last, catalog = revisions.applied(store), offer.catalog
     if catalog is None:
         return _reject(store, last, Attempt(now, offer.origin, offer.summary, offer.errors))
+    if store.backend.shared and (system := catalog.settings.system) != store.system:
+        summary = f"these are the definitions of system '{system}' (`system` in Settings), and this is '{store.system}'"
+        return _reject(store, last, Attempt(now, offer.origin, summary))
     if not allow_prune and (removed := pruned(running, catalog)):
         summary = (
             f"it would remove {len(removed)} of {len(running.targets)} jobs and streams ({_few(removed)}); "
@@ -76,8 +80,13 @@ def decide(
     decision.lacking, decision.surplus = revisions.differences(store, catalog, None if thorough else running)
     changes = compare(running, catalog, DESCRIBED)
     number = last.id if last else 0
-    place = (offer.origin.root, offer.origin.env)
-    if changes or not last or (last.versions, last.origin.root, last.origin.env) != (data_versions(), *place):
+    moved = last and _checkout(store, last.origin) != _checkout(store, offer.origin)
+    if (
+        changes
+        or moved
+        or not last
+        or (last.versions, last.origin.env) != (data_versions(), offer.origin.env)
+    ):
         number += 1
         decision.revision = Revision(number, now, offer.origin, who, data_versions(), changes)
         text = f"applied revision {number}{at_commit(offer.origin)}: {summarise(changes)}"
@@ -89,6 +98,35 @@ def decide(
     if thorough or decision.revision or decision.lacking or decision.surplus:
         decision.inputs.append(Revise(now, catalog, number, replan=thorough))
     return decision
+
+
+def _checkout(store: Store, origin: Origin) -> str:
+    return f"{origin.host}:{origin.root}" if store.backend.shared else origin.root
+
+
+def contents(catalog: Catalog) -> int:
+    """Equal for two trees that define the same."""
+    digests = frozenset(each.digest for each in catalog.definitions.values())
+    return hash((digests, frozenset(catalog.files.items())))
+
+
+def held_back(store: Store, running: Catalog, offer: Offer, edited: bool) -> Offer:
+    """In a shared store, a tree may not replace what came from another checkout unless it is known to be newer.
+
+    Git can show that. Where it cannot, a tree is newer only if it was `edited` while this scheduler watched.
+    """
+    last, ours = revisions.applied(store), offer.origin
+    if not (last and offer.catalog) or _checkout(store, last.origin) == _checkout(store, ours):
+        return offer
+    theirs = last.origin.commit
+    newer = git.descends(ours, theirs) if theirs and ours.commit not in (None, theirs) else edited
+    if newer or contents(offer.catalog) == contents(running):
+        return offer
+    summary = (
+        f"this checkout{at_commit(ours)} may be older than revision {last.id}{at_commit(last.origin)}, which came "
+        f"from {_checkout(store, last.origin)}; update it or, to apply it as it is, run: reconciler apply"
+    )
+    return Offer(ours, None, summary)
 
 
 def _reject(store: Store, last: Revision | None, attempt: Attempt) -> Decision:
@@ -104,7 +142,7 @@ def _few(names: list[str]) -> str:
     return ", ".join(names[:NAMED]) + (", ..." if len(names) > NAMED else "")
 
 
-def at_commit(origin: revisions.Origin) -> str:
+def at_commit(origin: Origin) -> str:
     return f" ({origin.commit[:10]}{', with edits' if origin.dirty else ''})" if origin.commit else ""
 
 

@@ -138,6 +138,8 @@ class StatusView:
     holds: list[MarkView]
     omits: list[MarkView]
     sensors: list[SensorState]
+    agents: list[AgentView]
+    missing_systems: list[str]
     undelivered: list[Undelivered]
     next: list[OrderView]
 
@@ -161,6 +163,8 @@ def status_of(store: Store) -> StatusView:
             ],
             omits=[MarkView(job.name, o.at, o.who, o.reason, o.date) for job in jobs for o in job.omits],
             sensors=store.records(SensorState),
+            agents=agents_of(store),
+            missing_systems=missing_systems(store, revisions.mentioning(store, "@")),
             undelivered=[
                 Undelivered(each.notice.subject, each.notice.topic, each.tries, each.error, each.due is None)
                 for each in outbox.letters(store, failing=True)

@@ -46,6 +46,7 @@ def offer_of(loaded: Loaded, origin: Origin) -> Offer:
 
 class Watcher:
     def __init__(self, path: Path, env: str | None) -> None:
+        self.given = path
         self.path, self.root, self.env = path.absolute(), git.root_of(path), env
         self.known: set[tuple[str, str]] = set()
         """The definitions that are applied. The controller replaces this set."""

@@ -92,6 +92,12 @@ class History:
         day = self.store.rows(sa.select(sa.func.max(RUNS.c.date + "")).where(where))[0][0]
         return dt.date.fromisoformat(day) if day else None
 
+    def last_dates(self, job: str, count: int) -> list[dt.date]:
+        """The latest business dates for which the job has a run, oldest first."""
+        query = sa.select(RUNS.c.date).distinct().where(self.store.mine(RUNS, RUNS.c.job == job))
+        rows = self.store.rows(query.order_by(RUNS.c.date.desc()).limit(count))
+        return sorted(dt.date.fromisoformat(day) for (day,) in rows)
+
     def _events(self, *conditions: Condition, order: tuple[sa.UnaryExpression[str], ...] = ()) -> list[Event]:
         query = sa.select(EVENTS.c.key, EVENTS.c.body).where(self.store.mine(EVENTS, *conditions))
         rows = self.store.rows(query.order_by(*order).limit(1) if order else query)

@@ -16,6 +16,12 @@ from reconciler.store.tables import INBOX
 
 BATCH = 500
 COMMANDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(Command)}
+_UNANSWERED = (
+    sa.select(INBOX.c.id, INBOX.c.at, INBOX.c.kind, INBOX.c.body)
+    .where(INBOX.c.system == sa.bindparam("system"), INBOX.c.answer.is_(None))
+    .order_by(INBOX.c.id)
+    .limit(BATCH)
+)
 
 
 @dataclass(frozen=True)
@@ -64,10 +70,8 @@ def send(store: Store, message: Command | Apply, who: str, reason: str = "", key
 
 
 def unanswered(store: Store) -> list[Request | Application]:
-    query = sa.select(INBOX.c.id, INBOX.c.at, INBOX.c.kind, INBOX.c.body)
-    query = query.where(store.mine(INBOX, INBOX.c.answer.is_(None))).order_by(INBOX.c.id).limit(BATCH)
     found: list[Request | Application] = []
-    for id, at, kind, body in store.rows(query):
+    for id, at, kind, body in store.rows(_UNANSWERED, system=store.system):
         envelope = decode(_Envelope, body)
         if kind == Apply.__name__:
             found.append(Application(id, envelope.who, decode(Apply, envelope.content)))

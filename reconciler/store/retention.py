@@ -11,7 +11,7 @@ from reconciler.spec.catalog import Catalog
 from reconciler.spec.conditions import About
 from reconciler.store.history import History
 from reconciler.store.store import Store
-from reconciler.store.tables import EVENTS, INBOX, JOURNAL, ORDERS, OUTBOX, RUNS
+from reconciler.store.tables import EVENTS, INBOX, JOURNAL, LOGS, ORDERS, OUTBOX, RUNS
 from reconciler.timing.clock import ONE_DAY, period_start
 
 BATCH = 500
@@ -84,3 +84,5 @@ def _delete(store: Store, table: sa.Table, ids: list[int]) -> None:
     if ids:
         with store.writing():
             store.remove(table, [{"id": id} for id in ids])
+            if table is RUNS and store.backend.shared:
+                store.remove(LOGS, [{"run": id} for id in ids])

@@ -26,6 +26,7 @@ class Origin:
     env: str | None = None
     commit: str | None = None
     dirty: bool = False
+    host: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,13 @@ def catalog(store: Store, kinds: tuple[str, ...] = ()) -> Catalog:
     rows.sort(key=lambda row: (row.file, row.line))
     definitions = (_parse(row) for row in rows if row.kind != FILE)
     return Catalog(filter(None, definitions), {row.name: row.body for row in rows if row.kind == FILE})
+
+
+def mentioning(store: Store, text: str) -> Catalog:
+    """The applied jobs and streams that have this text anywhere, without the cost of reading the others."""
+    kinds = DEFINITIONS.c.kind.in_(("Job", "Stream"))
+    rows = _stored(store, DEFINITIONS.c.applied, kinds, DEFINITIONS.c.body.contains(text, autoescape=True))
+    return Catalog(filter(None, map(_parse, rows)))
 
 
 def definition(store: Store, digest: str) -> Definition:

@@ -1,6 +1,7 @@
 """The agents: what the controller expects of each, and the heartbeat by which each shows that it is there."""
 
-from dataclasses import dataclass
+import datetime as dt
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -25,6 +26,8 @@ class Duties:
     slots: int
     hidden: tuple[str, ...]
     """The environment variables that hold secrets."""
+    keep: dt.timedelta
+    env: str | None
 
 
 class Presence(NamedTuple):
@@ -38,11 +41,15 @@ def postgres_of(store: Store) -> Postgres:
     return store.backend
 
 
-def assign(store: Store, duties: dict[str, Duties]) -> None:
+def duties(store: Store) -> dict[str, Duties]:
+    return {row[0]: decode(Duties, row[1]) for row in store.rows(_of(store, AGENTS.c.name, AGENTS.c.body))}
+
+
+def assign(store: Store, wanted: dict[str, Duties]) -> None:
     """An agent that is no longer defined leaves its groups, but can still finish what was begun in its name."""
-    stored = {row[0]: decode(Duties, row[1]) for row in store.rows(_of(store, AGENTS.c.name, AGENTS.c.body))}
-    retired = {name: Duties((), each.slots, each.hidden) for name, each in stored.items()}
-    for name, each in (retired | duties).items():
+    stored = duties(store)
+    retired = {name: replace(each, groups=()) for name, each in stored.items()}
+    for name, each in (retired | wanted).items():
         if each != stored.get(name):
             row = insert(AGENTS).values(system=store.system, name=name, body=encode(each))
             store.execute(
@@ -75,6 +82,11 @@ def systems_by_agent(backend: Postgres) -> dict[str, list[str]]:
         for name, system in backend.connection.execute(sa.select(AGENTS.c.name, AGENTS.c.system)):
             found.setdefault(name, []).append(system)
     return found
+
+
+def defining(backend: Postgres) -> set[str]:
+    """The systems that have agents."""
+    return {system for owners in systems_by_agent(backend).values() for system in owners}
 
 
 def sent(store: Store, name: str) -> str:

@@ -79,6 +79,8 @@ class Sqlite(Backend):
 
     def lead(self) -> bool:
         """A store in a file has no standby, so a second scheduler is refused."""
+        if "serve" in self._locks:
+            return True
         self.check_in_use()
         deadline = time.monotonic() + PROBE_SECONDS
         while (descriptor := self._lock("serve.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)) is None:

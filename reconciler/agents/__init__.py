@@ -1,0 +1,1 @@
+"""Running jobs and sensors on another host, for a scheduler on PostgreSQL."""

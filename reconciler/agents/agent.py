@@ -1,0 +1,124 @@
+"""The agent's loop: keep a link to the store, and over it take work, report and show that it is alive."""
+
+import logging
+import select
+import socket
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from reconciler.agents.enlisting import Post
+from reconciler.agents.jobs import Jobs
+from reconciler.agents.watching import Watching
+from reconciler.agents.worker import Worker
+from reconciler.runtime.bell import Bell
+from reconciler.runtime.ledger import now
+from reconciler.runtime.narration import Line
+from reconciler.runtime.shipping import SHIP_SECONDS
+from reconciler.store import roster
+from reconciler.store.launches import queue_of
+from reconciler.store.postgres import agent_role
+from reconciler.store.roster import BEAT_SECONDS, Duties, postgres_of
+from reconciler.store.store import Store, StoreError
+
+RETRY_SECONDS = 0.5
+PARTING_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class Agent:
+    def __init__(self, post: Post, root: Path, bell: Bell, tell: Callable[[Line], None]) -> None:
+        """Jobs run in `root` unless they say otherwise."""
+        self._post, self._name, self._bell, self._tell = post, post.name, bell, tell
+        self._jobs = Jobs(post.name, post.home, root, bell.ring, tell)
+        self._watching = Watching(post.name, post.home, root, bell.ring)
+        self._worker: Worker | None = None
+        self._duties: Duties | None = None
+        self._complaint = ""
+
+    def run(self, first: Store) -> None:
+        """Until the bell says stop. Jobs that are running go on, and the next agent collects them."""
+        store: Store | None = first
+        with ExitStack() as stack:
+            stack.callback(self._watching.close)
+            stack.callback(self._jobs.executor.close)
+            self._jobs.executor.start()
+            while not self._bell.stopping:
+                try:
+                    with closing(store or self._post.reconnect()) as linked:
+                        self._work(linked)
+                except StoreError as error:
+                    if str(error) != self._complaint:
+                        logger.warning("%s; jobs and sensors go on, and their results are kept", error)
+                    self._complaint, self._duties, store = str(error), None, None
+                    self._dismiss_worker()
+                    self._bell.pause(RETRY_SECONDS)
+                    self._jobs.collect()
+        running = len(self._jobs.running)
+        self._tell(
+            Line(now(), "stopped", f"{running} running job(s) go on" if running else "no job is running")
+        )
+
+    def _work(self, store: Store) -> None:
+        backend, jobs = postgres_of(store), self._jobs
+        summons = backend.listen(agent_role(self._name))
+        self._learn(store)
+        jobs.recover(store)
+        self._complaint, beat_at = "", 0.0
+        while not self._bell.stopping:
+            if time.monotonic() >= beat_at:
+                beat_at = time.monotonic() + BEAT_SECONDS
+                self._refresh(store)
+            self._step(store)
+            pause = min(min(beat_at, jobs.announce_at) - time.monotonic(), SHIP_SECONDS)
+            woken = select.select(
+                [self._bell.fileno(), summons, jobs.executor.fileno()], [], [], max(0, pause)
+            )[0]
+            if self._bell.fileno() in woken:
+                self._bell.heard()
+            if summons in woken:
+                backend.heard()
+                beat_at = 0.0
+        self._dismiss_worker(PARTING_SECONDS)
+        self._step(store)
+
+    def _step(self, store: Store) -> None:
+        if self._jobs.collect():
+            self._stir()
+        if self._jobs.report(store):
+            self._stir()
+        self._watching.send(store)
+
+    def _stir(self) -> None:
+        if self._worker:
+            self._worker.stir()
+
+    def _learn(self, store: Store) -> Duties:
+        duties = roster.beat(store, self._name, socket.gethostname())
+        if duties != self._duties:
+            self._duties, self._jobs.slots = duties, duties.slots
+            self._jobs.executor.hidden = frozenset(duties.hidden)
+            groups = f", in {', '.join(duties.groups)}" if duties.groups else ""
+            place = f"system {store.system} on {store.backend.name}"
+            self._tell(
+                Line(now(), "serving", f"as agent {self._name} of {place}: {duties.slots} slot(s){groups}")
+            )
+        return duties
+
+    def _refresh(self, store: Store) -> None:
+        duties = self._learn(store)
+        self._jobs.stop_cancelled(store)
+        self._watching.follow(store, duties.keep)
+        queues = [queue_of(store, place) for place in (self._name, *duties.groups)]
+        if not (self._worker and self._worker.alive and self._worker.queues == queues):
+            self._dismiss_worker(PARTING_SECONDS)
+            self._worker = Worker(postgres_of(store).address, self._name, queues, self._jobs)
+        self._stir()
+
+    def _dismiss_worker(self, wait: float = 0) -> None:
+        if self._worker:
+            self._worker.stop(wait)
+            self._worker = None
+            self._jobs.release()

@@ -1,0 +1,128 @@
+"""An agent's processes: claiming them, running them, and storing how they ended.
+
+A result and its log stay in the spool until they are stored, through any outage and any restart of the agent.
+"""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+
+from reconciler.engine.effects import Launch
+from reconciler.engine.inputs import Began, Ended
+from reconciler.execution.executor import Executor
+from reconciler.execution.logs import log_path, remove_logs
+from reconciler.runtime.ledger import now
+from reconciler.runtime.narration import Line
+from reconciler.runtime.shipping import Shipper
+from reconciler.store import launches
+from reconciler.store.store import Store
+
+ANNOUNCE_AFTER = 0.05
+"""The scheduler is woken for a start only after this long: the ending of a short job then tells it both."""
+
+
+class Jobs:
+    """`has_room`, `reserve` and `offer` are for the worker's thread, and the rest for the agent's."""
+
+    def __init__(
+        self, name: str, home: Path, root: Path, ring: Callable[[], None], tell: Callable[[Line], None]
+    ) -> None:
+        self._name, self._home, self._root, self._ring, self._tell = name, home, root, ring, tell
+        self.executor = Executor(home)
+        self.slots = 0
+        self.announce_at = math.inf
+        self.running: dict[str, Launch] = {}
+        self._reserved: set[str] = set()
+        self._offers: deque[str] = deque()
+        self._ended: list[tuple[Launch, Ended]] = []
+        self._shipper = Shipper()
+
+    def has_room(self) -> bool:
+        # In this order, since a launch joins `running` before it leaves `_reserved`.
+        return len(self._reserved) + len(self.running) < self.slots
+
+    def reserve(self, id: str) -> None:
+        self._reserved.add(id)
+
+    def offer(self, id: str) -> None:
+        self._offers.append(id)
+        self._ring()
+
+    def release(self) -> None:
+        """Give up the slots that a worker which has ended did not use."""
+        self._reserved.intersection_update(list(self._offers))
+
+    def recover(self, store: Store) -> None:
+        """Take up what is claimed in our name: by an earlier agent, or by a claim whose answer never came."""
+        claims, over = launches.claims(store, self._name), {launch.id for launch, _ in self._ended}
+        for launch, spool, cancelled in claims:
+            if cancelled:
+                self.executor.kill(launch.id)
+            if launch.id not in over:
+                self._follow(launch)
+                self.executor.recover(launch, self._root, spool)
+        self.executor.prune()
+        needed = {claim.launch.run for claim in claims} | {launch.run for launch in self.running.values()}
+        kept = (int(path.stem) for path in self._home.glob("logs/*/*.log") if path.stem.isdecimal())
+        remove_logs(self._home, [run for run in kept if run not in needed])
+
+    def _follow(self, launch: Launch) -> None:
+        self.running[launch.id] = launch
+        self._shipper.follow(launch.id, launch.run, log_path(self._home, launch.run), launch.id)
+
+    def stop_cancelled(self, store: Store) -> None:
+        for claim in launches.claims(store, self._name, only_cancelled=True) if self.running else ():
+            self.executor.kill(claim.launch.id)
+
+    def collect(self) -> bool:
+        """Whether a slot has come free."""
+        endings = self.executor.collect()
+        for ending in endings:
+            launch = self.running.pop(ending.id)
+            self._ended.append((launch, ending))
+            self._tell(Line(ending.at, "ended", f"{_describe(launch)}: {_outcome(ending)}"))
+        return bool(endings)
+
+    def report(self, store: Store) -> bool:
+        """Store the endings, and claim and start what is on offer. Whether a slot has come free."""
+        offers, endings = list(self._offers), [ending for _, ending in self._ended]
+        self._shipper.ship(store, (ending.id for ending in endings))
+        claimed: list[Launch] = []
+        if offers or endings:
+            began = [Began(now(), id, self._name) for id in dict.fromkeys(offers)]
+            claimed = launches.report(store, self._name, self.executor.identity, [*began, *endings])
+            self._forget()
+            for launch in claimed:
+                self._follow(launch)
+                self.executor.launch(launch, self._root)
+                self._tell(Line(now(), "running", _describe(launch)))
+            self._reserved.difference_update([self._offers.popleft() for _ in offers])
+        self._announce(store, bool(claimed), bool(endings))
+        return bool(offers)
+
+    def _forget(self) -> None:
+        self.executor.forget(launch.id for launch, _ in self._ended)
+        for launch, _ in self._ended:
+            log_path(self._home, launch.run).unlink(missing_ok=True)
+        self._ended.clear()
+
+    def _announce(self, store: Store, began: bool, woken: bool) -> None:
+        if woken:
+            self.announce_at = math.inf
+        elif time.monotonic() >= self.announce_at:
+            self.announce_at = math.inf
+            store.backend.wake()
+        elif began:
+            self.announce_at = min(self.announce_at, time.monotonic() + ANNOUNCE_AFTER)
+
+
+def _describe(launch: Launch) -> str:
+    return f"{launch.job} (run {launch.run}{'' if launch.phase == 'command' else ', ' + launch.phase})"
+
+
+def _outcome(ending: Ended) -> str:
+    if ending.timed_out:
+        return "timed out"
+    return ending.error or ("its fate cannot be known" if ending.code is None else f"exit code {ending.code}")

@@ -1,0 +1,120 @@
+"""An agent's sensors and event jobs. They go on while it is cut off, since their hits go to its disk first."""
+
+import datetime as dt
+import logging
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from reconciler.agents.unsent import Unsent
+from reconciler.engine.effects import Watch
+from reconciler.engine.inputs import Health
+from reconciler.errors import ReconcilerError
+from reconciler.runtime.ledger import now
+from reconciler.sensors.hub import Batch, Hub
+from reconciler.store import news, roster, watches
+from reconciler.store.codec import decode
+from reconciler.store.history import History
+from reconciler.store.saving import save_position
+from reconciler.store.store import Store, StoreError
+
+RETRY_SECONDS = 1.0
+PRUNE_SECONDS = 3600.0
+
+logger = logging.getLogger(__name__)
+
+
+class Watching:
+    def __init__(self, name: str, home: Path, root: Path, ring: Callable[[], None]) -> None:
+        self._name, self._root, self._ring = name, root, ring
+        self._unsent = Unsent(home / "unsent.db")
+        self._seen, self._waiting = threading.Event(), threading.Event()
+        self._waiting.set()
+        self._hub = Hub(home, self._seen.set)
+        self._watches: dict[str, str] = {}
+        self._resuming = True
+        self._prune_at = 0.0
+        threading.Thread(target=self._keep, name="hits", daemon=True).start()
+
+    def close(self) -> None:
+        self._hub.close()
+
+    def _keep(self) -> None:
+        """On a thread of its own, since the agent's may be waiting for a database that does not answer."""
+        while self._seen.wait():
+            self._seen.clear()
+            if batches := self._hub.take():
+                self._write(batches)
+                self._hub.stored(batches)
+
+    def _write(self, batches: list[Batch]) -> None:
+        complained = False
+        while True:
+            try:
+                self._unsent.add(batches)
+                break
+            except StoreError as error:
+                if not complained:
+                    logger.warning("%s; sensors wait until it can be written", error)
+                complained = True
+                time.sleep(RETRY_SECONDS)
+        self._waiting.set()
+        self._ring()
+
+    def send(self, store: Store) -> bool:
+        """Store some of what is on the disk, each batch once. Whether there was any."""
+        if not self._waiting.is_set():
+            return False
+        self._waiting.clear()
+        batches = {}
+        try:
+            if batches := self._unsent.oldest():
+                self._store(store, batches)
+                self._unsent.drop_oldest(len(batches))
+        finally:
+            if batches:
+                self._waiting.set()
+                self._ring()
+        return bool(batches)
+
+    def _store(self, store: Store, batches: dict[str, Batch]) -> None:
+        marks = list(batches)
+        with store.writing():
+            sent, ours = roster.sent(store, self._name), watches.assigned(store, self._name)
+            for mark in marks[marks.index(sent) + 1 if sent in marks else 0 :]:
+                batch = batches[mark]
+                news.tell(store, store.system, batch.inputs)
+                if batch.watch in ours:
+                    save_position(store, batch.watch, batch.positions)
+            roster.mark_sent(store, self._name, marks[-1])
+            store.backend.wake()
+
+    def follow(self, store: Store, keep: dt.timedelta) -> None:
+        """Start and end watches, to match what the scheduler wants now."""
+        while self._resuming and self.send(store):
+            pass  # A watch begins from its stored position, which must first have all that an earlier agent saw.
+        wanted = watches.assigned(store, self._name)
+        for id in self._watches.keys() - wanted.keys():
+            self._hub.unwatch(id)
+            del self._watches[id]
+        for id, body in wanted.items():
+            if body != self._watches.get(id):
+                self._start(store, id, body)
+                self._watches[id] = body
+        self._resuming = False
+        if time.monotonic() >= self._prune_at:
+            self._prune_at = time.monotonic() + PRUNE_SECONDS
+            self._hub.prune(now() - keep)
+
+    def _start(self, store: Store, id: str, body: str) -> None:
+        try:
+            watch = decode(Watch, body)
+        except ReconcilerError:
+            reason = f"agent {self._name} cannot read its definition; is it of another version of reconciler?"
+            self._write([Batch(id, [Health(now(), id, reason)], {})])
+            return
+        position = History(store).position(id)
+        if self._resuming and watch.once:
+            self._write([Batch(id, [Health(now(), id, None, resumed=True)], {})])
+        self._hub.watch(watch, self._root, position)

@@ -1,0 +1,48 @@
+"""`agent`: run jobs and sensors on this host, for a scheduler elsewhere."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reconciler.cli.options import STATE, Db, Env, State, System
+from reconciler.cli.serve import on_stop_signals
+from reconciler.cli.ticker import Ticker
+from reconciler.errors import ReconcilerError, require
+
+
+def agent(
+    name: Annotated[str, typer.Argument(help="The name of an Agent in the applied definitions.")],
+    state: State = STATE,
+    db: Db = None,
+    system: System = None,
+    env: Env = None,
+) -> None:
+    """Run an agent's jobs and sensors on this host, for a scheduler on PostgreSQL.
+
+    Jobs run in this directory. Stopping it leaves them alone; the next start with this --state collects them.
+
+    Example: reconciler agent etl-1 --db postgresql://agent@db.example.org/batch
+    """
+    if not db:
+        raise ReconcilerError(
+            "an agent needs the scheduler's PostgreSQL store: give --db URL, or RECONCILER_DB"
+        )
+    for module in ("psycopg", "procrastinate"):
+        # What they would log of an outage, the agent says once, in its own words.
+        logging.getLogger(require(module, "postgres").__name__).addHandler(logging.NullHandler())
+    from reconciler.agents.agent import Agent
+    from reconciler.agents.enlisting import enlist
+    from reconciler.runtime.bell import Bell
+
+    bell, ticker = Bell(), Ticker(lambda: "UTC")
+    logging.getLogger("reconciler").addHandler(ticker)
+    on_stop_signals(bell.stop)
+    try:
+        if post := enlist(name, state, db, system, env, bell):
+            os.environ["RECONCILER_SYSTEM"] = post.store.system
+            Agent(post, Path.cwd(), bell, ticker.tell).run(post.store)
+    finally:
+        ticker.close()

@@ -1,0 +1,88 @@
+"""Being a store's scheduler: waiting for the lead, serving, and with a shared store waiting again once it is lost.
+
+After a lost connection nothing in memory can be trusted: the last commit may or may not have been made, and
+another scheduler may have led meanwhile. So each term begins from the store, exactly as after a crash.
+"""
+
+import gc
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from reconciler.runtime.bell import Bell
+from reconciler.runtime.controller import Controller
+from reconciler.runtime.ledger import now
+from reconciler.runtime.narration import Line
+from reconciler.runtime.pulse import Pulse
+from reconciler.runtime.views import settings_of
+from reconciler.runtime.watcher import Watcher
+from reconciler.store.store import Store, StoreError
+
+STANDBY_SECONDS = 0.25
+RETRY_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(self, reopen: Callable[[], Store], watcher: Watcher, state: Path) -> None:
+        self._reopen, self._watcher, self._state = reopen, watcher, state
+        self._controller: Controller | None = None
+        self._zone = "UTC"
+        self._complaint = ""
+        self.bell = Bell()
+
+    def zone(self) -> str:
+        controller = self._controller
+        return controller.engine.state.settings.timezone if controller else self._zone
+
+    def run(self, first: Store, tell: Callable[[Line], None], ready: Callable[[bool], None]) -> None:
+        """Until the bell says stop. `ready` is called whenever it begins to serve, or with False to stand by."""
+        store: Store | None = first
+        while not self.bell.stopping:
+            try:
+                store = store or self._reopen()
+                if self._stand_by(store, ready):
+                    self._serve(store, tell, ready)
+                    return
+            except StoreError as error:
+                if not first.backend.shared:
+                    raise
+                if str(error) != self._complaint:
+                    logger.warning("%s; nothing starts here until it is back", error)
+                self._complaint, self._controller = str(error), None
+                gc.unfreeze()
+            finally:
+                if store:
+                    store.close()
+                store = None
+            self.bell.pause(0 if self.bell.stopping else RETRY_SECONDS)
+        tell(Line(now(), "stopped", "it was not the leader"))
+
+    def _stand_by(self, store: Store, ready: Callable[[bool], None]) -> bool:
+        """False if told to stop first."""
+        self._zone, pulse = settings_of(store).timezone, Pulse(self._state)
+        if store.backend.lead():
+            return True
+        self._complaint = ""
+        ready(False)
+        while not self.bell.stopping:
+            if store.backend.lead():
+                return True
+            pulse.beat()
+            self.bell.pause(STANDBY_SECONDS)
+        return False
+
+    def _serve(self, store: Store, tell: Callable[[Line], None], ready: Callable[[bool], None]) -> None:
+        def serving() -> None:
+            self._complaint = ""
+            ready(True)
+            # What start-up made lives on, and would only lengthen the collector's pauses.
+            gc.collect()
+            gc.freeze()
+
+        watcher, self._watcher = self._watcher, Watcher(self._watcher.given, self._watcher.env)
+        self._controller = Controller(store, watcher, self._state, tell, self.bell)
+        self._controller.run(serving)
+        running = sum(bool(run.process) for run in self._controller.engine.state.past.unfinished())
+        tell(Line(now(), "stopped", f"{running} running job(s) go on" if running else "no job is running"))

@@ -1,0 +1,114 @@
+"""The jobs that run on the scheduler's own host, those that an earlier scheduler left there included."""
+
+import os
+import socket
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reconciler.engine.effects import Effect, Kill, Launch
+from reconciler.engine.inputs import Ended
+from reconciler.engine.runs import Run
+from reconciler.execution.executor import Executor
+from reconciler.execution.logs import log_path
+from reconciler.runtime.shipping import Shipper
+from reconciler.store.store import Store
+
+
+@dataclass(frozen=True)
+class Host:
+    """The spool and boot under which the stored launches were made."""
+
+    identity: str
+    directory: str = ""
+    adopted: dict[str, "Host"] = field(default_factory=dict)
+    """The launches that were made elsewhere. That this spool has no record of one proves nothing."""
+
+
+def source_of(directory: Path) -> str:
+    """Names the logs in a directory, among those of all hosts."""
+    return f"{socket.gethostname()}:{directory.absolute()}"
+
+
+def finished(store: Store, home: Path, runs: Sequence[Run]) -> list[Ended]:
+    """The results that are on disk, for one who stands in for the scheduler."""
+    launched = {run.launch_id: run.id for run in runs if run.process}
+    endings = Executor(home).finished(launched)
+    if store.backend.shared:
+        shipper = Shipper()
+        for id in (ending.id for ending in endings):
+            shipper.follow(id, launched[id], log_path(home, launched[id]), source_of(home))
+        shipper.ship(store, launched)
+    return endings
+
+
+class LocalJobs:
+    def __init__(self, store: Store, home: Path, root: Path) -> None:
+        self._store, self._home, self._root = store, home.absolute(), root
+        self._own = Executor(home)
+        self._executors = {self._home: self._own}
+        self._adopted: dict[str, Executor] = {}
+        self._shipper = Shipper() if store.backend.shared else None
+
+    def hide(self, names: frozenset[str]) -> None:
+        self._own.hidden = names
+
+    def recover(self, effects: Sequence[Effect]) -> None:
+        """Take up the launches among the effects that should be under way."""
+        self._own.start()
+        host = self._store.record(Host) or Host("")
+        stopped = {effect.id for effect in effects if isinstance(effect, Kill)}
+        adopted = {}
+        for launch in (effect for effect in effects if isinstance(effect, Launch) and not effect.agent):
+            maker = host.adopted.get(launch.id) or Host(host.identity, host.directory)
+            directory = self._reach(maker)
+            if directory != self._home:
+                adopted[launch.id], self._adopted[launch.id] = maker, self._executors[directory]
+            if launch.id in stopped:
+                self.kill(launch.id)
+            self._executors[directory].recover(launch, self._root, maker.identity)
+            self._follow(launch, directory)
+        self._own.prune()
+        # Not before: until the old launches are judged, the old identity is what shows that we rebooted.
+        with self._store.writing():
+            self._store.set_record(Host, Host(self._own.identity, str(self._home), adopted))
+
+    def _reach(self, maker: Host) -> Path:
+        """Where to look for a launch. A standby on the leader's own host can read the leader's spool."""
+        directory = Path(maker.directory)
+        if not (self._store.backend.shared and maker.directory and os.access(directory / "spool", os.W_OK)):
+            return self._home
+        if directory not in self._executors:
+            executor = self._executors[directory] = Executor(directory)
+            executor.hidden = self._own.hidden
+            executor.start()
+        return directory
+
+    def _follow(self, launch: Launch, directory: Path) -> None:
+        if self._shipper:
+            self._shipper.follow(launch.id, launch.run, log_path(directory, launch.run), source_of(directory))
+
+    def descriptors(self) -> list[int]:
+        return [executor.fileno() for executor in self._executors.values()]
+
+    def launch(self, launch: Launch) -> None:
+        self._own.launch(launch, self._root)
+        self._follow(launch, self._home)
+
+    def kill(self, id: str) -> None:
+        self._adopted.get(id, self._own).kill(id)
+
+    def collect(self) -> list[Ended]:
+        endings = [ending for executor in self._executors.values() for ending in executor.collect()]
+        if self._shipper:
+            self._shipper.ship(self._store, (ending.id for ending in endings))
+        return endings
+
+    def forget(self, endings: Sequence[Ended]) -> None:
+        """These are committed."""
+        for ending in endings:
+            self._adopted.pop(ending.id, self._own).forget([ending.id])
+
+    def close(self) -> None:
+        for executor in self._executors.values():
+            executor.close()

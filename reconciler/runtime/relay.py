@@ -1,0 +1,71 @@
+"""What a step reads and commits besides, in a shared store: the traffic with agents and with other systems."""
+
+import time
+from collections.abc import Iterable
+
+from reconciler.engine.archive import Changes
+from reconciler.engine.effects import Effect, Kill, Launch, Unwatch, Watch
+from reconciler.engine.inputs import Ended
+from reconciler.engine.state import State
+from reconciler.runtime import exchange
+from reconciler.runtime.secrecy import secret_names
+from reconciler.store import launches, news, revisions, roster, watches
+from reconciler.store.news import News
+from reconciler.store.roster import Duties
+from reconciler.store.store import Store
+
+BATCH = 1000
+PATROL_SECONDS = 2.0
+
+
+class Relay:
+    def __init__(self, store: Store, state: State) -> None:
+        self._store, self._state = store, state
+        self.taken: list[int] = []
+        """The news that the next commit removes."""
+        self._limit: int | None = None
+        self._dropped: set[int] = set()
+        self._patrol_at = 0.0
+
+    def read(self) -> tuple[list[News], bool]:
+        """The news, and whether there may be more. At first all of it, so that an outage replays in order."""
+        limit, self._limit = self._limit, BATCH
+        self.taken, items = news.waiting(self._store, limit)
+        return items, len(self.taken) == limit
+
+    def write(self, changes: Changes, revised: bool) -> None:
+        """The caller holds the step's transaction, and clears `taken` once that is committed."""
+        store, state = self._store, self._state
+        news.drop(store, self.taken)
+        if revised:
+            roster.assign(store, self._duties())
+            exchange.subscribe(store, state)
+        remote = [effect for effect in changes.effects if effect.agent]
+        launches.submit(store, [effect for effect in remote if isinstance(effect, Launch)])
+        watches.assign(store, (effect for effect in remote if isinstance(effect, Watch | Unwatch)))
+        for effect in remote:
+            if isinstance(effect, Kill) and not launches.cancel(store, effect.id):
+                news.tell(store, store.system, [Ended(state.now, effect.id, None, error="no agent took it")])
+                store.backend.wake()
+        exchange.publish(store, state, changes)
+
+    def _duties(self) -> dict[str, Duties]:
+        catalog, revision = self._state.catalog, revisions.applied(self._store)
+        hidden = tuple(sorted(secret_names(catalog))) if catalog.agents else ()
+        shared = hidden, catalog.settings.keep_history, revision.origin.env if revision else None
+        return {
+            name: Duties(tuple(each.groups), each.slots, *shared) for name, each in catalog.agents.items()
+        }
+
+    def restore(self, effects: Iterable[Effect]) -> None:
+        """Write the watches again. A store that was copied from SQLite has none."""
+        with self._store.writing():
+            watches.assign(self._store, (effect for effect in effects if isinstance(effect, Watch)))
+
+    def patrol(self) -> None:
+        """Enqueue again what an agent took from the queue and then, dead or cut off, did not claim."""
+        if time.monotonic() >= self._patrol_at:
+            self._patrol_at = time.monotonic() + PATROL_SECONDS
+            earlier, self._dropped = self._dropped, launches.dropped(self._store)
+            if tickets := earlier & self._dropped:
+                launches.enqueue_again(self._store, tickets)

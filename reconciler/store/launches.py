@@ -1,0 +1,126 @@
+"""Processes for agents: their rows, and their tickets in Procrastinate's queue.
+
+A ticket holds only a launch's id, and may be delivered twice or not at all. The row is what counts: the one
+agent whose update claims it starts the process, and the statement that stores its ending deletes it.
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+from procrastinate import SyncPsycopgConnector
+from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Job
+from procrastinate.manager import JobManager
+
+from reconciler.engine.effects import Launch
+from reconciler.engine.inputs import Began, Ended
+from reconciler.store.codec import decode, encode
+from reconciler.store.postgres import SCHEDULER, agent_role
+from reconciler.store.roster import postgres_of
+from reconciler.store.store import Store
+from reconciler.store.tables import LAUNCHES
+
+TASK = "reconciler.launch"
+_TICKETS = sa.table("procrastinate_jobs", *map(sa.column, ("id", "status", "task_name", "worker_id")))
+_QUEUED = _TICKETS.c.status == sa.literal_column("'todo'")
+_MANAGER = JobManager(SyncPsycopgConnector())
+_REPORT = """
+    WITH told AS (
+        SELECT * FROM json_to_recordset(%(news)s) AS told (id text, kind text, body text)
+    ), claimed AS (
+        UPDATE launches SET agent = %(agent)s, spool = %(spool)s FROM told
+        WHERE system = %(system)s AND launches.id = told.id AND kind = 'Began' AND agent IS NULL
+        RETURNING launches.body AS launch, kind, told.body
+    ), ended AS (
+        DELETE FROM launches USING told
+        WHERE system = %(system)s AND launches.id = told.id AND kind = 'Ended' AND agent = %(agent)s
+        RETURNING kind, told.body, pg_notify(%(channel)s, '')
+    ), stored AS (
+        INSERT INTO news (system, kind, body)
+        SELECT %(system)s, kind, body FROM claimed UNION ALL SELECT %(system)s, kind, body FROM ended
+    )
+    SELECT launch FROM claimed
+"""
+
+
+class Claim(NamedTuple):
+    launch: Launch
+    spool: str
+    """The identity of the spool to which it was to be handed."""
+    cancelled: bool
+
+
+def queue_of(store: Store, place: str) -> str:
+    """The queue of an agent or a group."""
+    return postgres_of(store).channel(f"queue {place}")
+
+
+def submit(store: Store, launches: Sequence[Launch]) -> None:
+    """The caller holds the transaction."""
+    blank = {"system": store.system, "cancelled": False, "agent": None, "spool": None}
+    pairs = zip(launches, _enqueue(store, launches), strict=True)
+    store.put(LAUNCHES, [{**blank, "id": each.id, "body": encode(each), "ticket": id} for each, id in pairs])
+
+
+def _enqueue(store: Store, launches: Sequence[Launch]) -> list[int | None]:
+    jobs = [
+        Job(queue=queue, lock=None, queueing_lock=None, task_name=TASK, task_kwargs={"id": launch.id})
+        for launch in launches
+        for queue in [queue_of(store, launch.agent or "")]
+    ]
+    try:
+        return [job.id for job in _MANAGER.batch_defer_jobs(jobs, postgres_of(store).driver)] if jobs else []
+    except ConnectorException as error:
+        raise error.__cause__ or error from None
+
+
+def cancel(store: Store, id: str) -> bool:
+    """Ask its agent to stop a process. False if none has it, and now none ever will."""
+    update = LAUNCHES.update().where(store.mine(LAUNCHES, LAUNCHES.c.id == id)).values(cancelled=True)
+    for agent, ticket in store.rows(update.returning(LAUNCHES.c.agent, LAUNCHES.c.ticket)):
+        if agent:
+            postgres_of(store).wake(agent_role(agent))
+            return True
+        store.remove(LAUNCHES, [{"id": id}])
+        store.execute(_TICKETS.delete().where(_TICKETS.c.id == ticket, _QUEUED))
+    return False
+
+
+def dropped(store: Store) -> set[int]:
+    """The tickets that were taken from the queue, and whose launches no agent has claimed."""
+    in_queue = sa.exists().where(_TICKETS.c.id == LAUNCHES.c.ticket, _QUEUED)
+    query = sa.select(LAUNCHES.c.ticket).where(store.mine(LAUNCHES, LAUNCHES.c.agent.is_(None), ~in_queue))
+    return {ticket for (ticket,) in store.rows(query)}
+
+
+def enqueue_again(store: Store, tickets: Collection[int]) -> None:
+    """Replace these tickets, and sweep up those that dead workers left behind."""
+    unclaimed = store.mine(LAUNCHES, LAUNCHES.c.agent.is_(None), LAUNCHES.c.ticket.in_(tickets))
+    with store.writing():
+        rows = store.rows(sa.select(LAUNCHES.c.body).where(unclaimed).with_for_update())
+        submit(store, [decode(Launch, body) for (body,) in rows])
+        store.execute(
+            _TICKETS.delete().where(_TICKETS.c.task_name == TASK, ~_QUEUED, _TICKETS.c.worker_id.is_(None))
+        )
+
+
+def report(store: Store, agent: str, spool: str, news: Sequence[Began | Ended]) -> list[Launch]:
+    """In one statement, claim what is to begin and store what has ended. Gives the launches that are ours.
+
+    Repeating it is harmless. Only an ending wakes the scheduler.
+    """
+    told = json.dumps([{"id": each.id, "kind": type(each).__name__, "body": encode(each)} for each in news])
+    backend = postgres_of(store)
+    values = {"system": store.system, "agent": agent, "spool": spool, "channel": backend.channel(SCHEDULER)}
+    with store.explaining():
+        rows = backend.driver.execute(_REPORT, {**values, "news": told}).fetchall()
+    return [decode(Launch, body) for (body,) in rows]
+
+
+def claims(store: Store, agent: str, only_cancelled: bool = False) -> list[Claim]:
+    query = sa.select(LAUNCHES.c.body, LAUNCHES.c.spool, LAUNCHES.c.cancelled)
+    query = query.where(store.mine(LAUNCHES, LAUNCHES.c.agent == agent))
+    rows = store.rows(query.where(LAUNCHES.c.cancelled) if only_cancelled else query)
+    return [Claim(decode(Launch, body), spool, cancelled) for body, spool, cancelled in rows]

@@ -1,0 +1,38 @@
+"""Which systems listen to which jobs of which others."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from reconciler.store.store import Store
+from reconciler.store.tables import SUBSCRIPTIONS
+
+_LISTENERS = sa.select(SUBSCRIPTIONS.c.job, SUBSCRIPTIONS.c.system).where(
+    SUBSCRIPTIONS.c.source == sa.bindparam("source"),
+    SUBSCRIPTIONS.c.job.in_(sa.bindparam("jobs", expanding=True)),
+)
+MOST_NAMES = 10_000
+
+
+def replace(store: Store, keys: Collection[str]) -> set[str]:
+    """Listen to these `job@system`, and to no others. Gives those that are new."""
+    query = sa.select(SUBSCRIPTIONS.c.job, SUBSCRIPTIONS.c.source).where(store.mine(SUBSCRIPTIONS))
+    held, wanted = {f"{job}@{source}" for job, source in store.rows(query)}, set(keys)
+    store.remove(SUBSCRIPTIONS, [_row(key) for key in held - wanted])
+    for key in wanted - held:
+        store.execute(SUBSCRIPTIONS.insert().values(system=store.system, **_row(key)))
+    return wanted - held
+
+
+def _row(key: str) -> dict[str, str]:
+    job, _, source = key.partition("@")
+    return {"job": job, "source": source}
+
+
+def listeners(store: Store, jobs: list[str]) -> dict[str, list[str]]:
+    """For those of our jobs that have any, the systems that listen."""
+    found: dict[str, list[str]] = {}
+    for first in range(0, len(jobs), MOST_NAMES):
+        for job, system in store.rows(_LISTENERS, source=store.system, jobs=jobs[first : first + MOST_NAMES]):
+            found.setdefault(job, []).append(system)
+    return found
