@@ -14,14 +14,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import psycopg
 
 from benchmarks import estates, machine, stamps
 from benchmarks.scoring import scratch, timed, wait_for
-from benchmarks.sides.postgres import cluster, query
+from tests.cluster import Cluster
 
 PACKAGES = ("apache-airflow>=3.3,<3.4", "apache-airflow-providers-postgres", "psycopg2-binary", "asyncpg")
 LEAD = 90
 """It looks for new files every five minutes, so they are written first, and due once it has surely started."""
+TICK = 10
+"""The seconds between scheduled starts. At one, it would still be busy with the last."""
 IMPORTS = """\
 from datetime import UTC, datetime, timedelta
 from airflow.providers.standard.operators.bash import BashOperator
@@ -69,7 +72,8 @@ def _environment(venv: Path, folder: Path) -> dict[str, str]:
 def _installed(venv: Path, folder: Path) -> Iterator[Installation]:
     with socket.create_server(("127.0.0.1", 0)) as api:
         port = api.getsockname()[1]
-    with cluster() as database:
+    with Cluster(durable=True) as cluster:
+        database = cluster.new_database()
         environment = _environment(venv, folder) | {
             "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": database,
             "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
@@ -97,9 +101,13 @@ def _serving(installation: Installation, dags: int) -> Iterator[list[int]]:
             )
             stack.callback(_end, process)
             pids.append(process.pid)
-        known = "SELECT count(*) FROM dag"
-        wait_for(lambda: query(installation.database, known) == dags, "Airflow to read its DAGs", pause=1)
+        wait_for(lambda: _count(installation, "dag") == dags, "Airflow to read its DAGs", pause=1)
         yield pids
+
+
+def _count(installation: Installation, rows: str) -> int:
+    with psycopg.connect(installation.database) as connection:
+        return int(connection.execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0])
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
@@ -119,9 +127,14 @@ def _write(folder: Path, name: str, text: str) -> Path:
 def _run(venv: Path, file: Path, count: int, ticks: int = 1, then: str = "") -> float:
     with _installed(venv, file.parent) as installation:
         due, command = stamps.whole_second(LEAD), stamps.command(file)
-        dags = (ONCE.format(due=due + tick, command=command, count=count) + then for tick in range(ticks))
+        dags = (
+            ONCE.format(due=due + tick * TICK, command=command, count=count) + then for tick in range(ticks)
+        )
         _write(file.parent, "go", "".join(dags))
-        with _serving(installation, ticks):
+        # A worker's first job is its slowest, so each has one beforehand.
+        _write(file.parent, "warm", ONCE.format(due=due - LEAD, command="true", count=stamps.AT_A_TIME))
+        with _serving(installation, ticks + 1):
+            wait_for(lambda: _count(installation, "dag_run WHERE state = 'success'"), "a first run", pause=1)
             if time.time() > due:
                 raise RuntimeError("the machine is too busy: Airflow had not started when its jobs fell due")
             stamps.await_count(file, count * ticks)
@@ -168,10 +181,8 @@ def edit(venv: Path, count: int) -> float:
         path = _daily(folder, count)[count // 2]
         with _serving(installation, count):
             path.write_text(path.read_text().replace("Loads a feed", "edited"))
-            edited = "SELECT count(*) FROM dag WHERE description = 'edited'"
-            return timed(
-                lambda: wait_for(lambda: query(installation.database, edited), "the edit", pause=0.5)
-            )
+            edited = "dag WHERE description = 'edited'"
+            return timed(lambda: wait_for(lambda: _count(installation, edited), "the edit", pause=0.5))
 
 
 def idle(venv: Path, count: int, seconds: float) -> machine.Cost:
