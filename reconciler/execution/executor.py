@@ -74,6 +74,9 @@ class Executor:
         _ = self.identity
         try:
             (self._state / "logs").mkdir(0o700, exist_ok=True)
+        except OSError as error:
+            raise ReconcilerError(f"cannot use '{error.filename}' for the logs: {error.strerror}") from error
+        try:
             self._earlier_intakes = self._spool.open_intakes()
             self._connection = Connection(self._spool)
             self._connection.open()

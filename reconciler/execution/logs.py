@@ -12,6 +12,11 @@ def log_path(state: Path, run_id: int) -> Path:
     return state / f"logs/{run_id // RUNS_PER_DIRECTORY}/{run_id}.log"
 
 
+def newest_logged(state: Path) -> int:
+    """The highest id of a run that has a log, or 0."""
+    return max((int(path.stem) for path in state.glob("logs/*/*.log") if path.stem.isdecimal()), default=0)
+
+
 def remove_logs(state: Path, run_ids: Iterable[int]) -> None:
     """Delete these runs' logs, and the directories that this empties."""
     directories = set()

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from reconciler.execution import connection
 from reconciler.execution.logs import log_path, remove_logs
 from reconciler.spec.base import Secret
 
@@ -168,6 +169,10 @@ def test_another_user_enters_the_directory_with_its_own_rights(host):
     assert error.startswith("as the user 'nobody': cannot enter the directory")
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may switch users")
-def test_switching_users_takes_root(host):
+def test_switching_users_takes_root(idle_host, monkeypatch):
+    host = idle_host
+    monkeypatch.setattr(
+        connection, "BOOTSTRAP", f"import os; os.geteuid = lambda: 4242; {connection.BOOTSTRAP}"
+    )
+    host.start()
     assert "not permitted to run as the user 'root'" in host.run("true", user="root").error

@@ -34,7 +34,7 @@ def is_other(user: pwd.struct_passwd) -> bool:
 
 def spawn(request: Request, user: pwd.struct_passwd | None, output: str, pipe: int) -> int:
     """Start the process as the leader of a new session, printing into `pipe`. Give its pid."""
-    directory = _directory(request, user)
+    directory = directory_of(request.root, request.directory, user)
     env = {
         **(request.inherited or {}),
         **(_login(user) if user else {}),
@@ -98,13 +98,12 @@ def _become(
     os.execve(_find(argv[0], env), argv, env)
 
 
-def _directory(request: Request, user: pwd.struct_passwd | None) -> str:
-    directory = request.directory
+def directory_of(root: str, directory: str, user: pwd.struct_passwd | None) -> str:
     if not directory:
-        return request.root
+        return root
     if user and directory.partition("/")[0] == "~":
         directory = user.pw_dir + directory[1:]
-    return os.path.join(request.root, os.path.expanduser(directory))
+    return os.path.join(root, os.path.expanduser(directory))
 
 
 def _login(user: pwd.struct_passwd) -> Environment:
