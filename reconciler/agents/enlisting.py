@@ -53,8 +53,8 @@ def enlist(name: str, state: Path, url: str, system: str | None, env: str | None
         raise ReconcilerError(f"this store runs the environment '{applied}', not '{env}'")
     # A name may be longer than a file's, and a file system may not tell its upper case from its lower.
     home = state.absolute() / "agents" / hashlib.sha256(f"{backend.uid} {name}".encode()).hexdigest()[:16]
-    state.mkdir(0o700, parents=True, exist_ok=True)
-    home.mkdir(0o700, parents=True, exist_ok=True)
+    for directory in (state, home.parent, home):
+        directory.mkdir(0o700, parents=True, exist_ok=True)
     try:
         fcntl.flock(
             os.open(home / "agent.lock", os.O_CREAT | os.O_RDWR, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB

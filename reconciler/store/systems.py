@@ -1,6 +1,7 @@
 """Opening one system of a PostgreSQL database, and telling which is meant when none is named."""
 
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 def connect(url: str) -> "Postgres":
     """The database, with its schema up to date, and no system chosen yet."""
     require("psycopg", "postgres")
+    if not find_spec("procrastinate"):  # which most commands need not wait for
+        require("procrastinate", "postgres")
     from reconciler.store.address import Address
     from reconciler.store.postgres import Postgres
 
@@ -60,8 +63,8 @@ def open_system(state: Path, url: str, system: str | None, create: bool) -> Stor
         register(backend, system)
     store = enter(backend, system or _the_one(backend, state))
     if create:
-        state.mkdir(0o700, parents=True, exist_ok=True)
-        backend.home(state).mkdir(0o700, parents=True, exist_ok=True)
+        for directory in (state, backend.home(state).parent, backend.home(state)):
+            directory.mkdir(0o700, parents=True, exist_ok=True)
     return store
 
 
