@@ -1,0 +1,111 @@
+"""`doctor` on sound and unsound set-ups. Damaged stores are in test_store.py."""
+
+import os
+import shutil
+import sys
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from reconciler.runtime.doctor import examine, of_disk
+from tests.crash.rig import NIGHT
+
+
+def complaints(findings, check):
+    return [(each["severity"], each["message"]) for each in findings if each["check"] == check]
+
+
+def test_a_sound_set_up_has_no_errors(any_rig):
+    rig = any_rig
+    rig.write(NIGHT)
+    assert rig.json("doctor", "definitions")[-1]["check"] == "definitions"
+    assert not rig.state.exists()
+    rig.set_clock(datetime.now(UTC))  # the kernel dates the scheduler's pulse
+    with rig.serve():
+        verdicts = {each["check"]: each["severity"] for each in rig.json("doctor")}
+    assert verdicts.pop("store") == ("warning" if rig.project.db else "ok")  # the tests' server does not sync
+    assert verdicts.pop("disk") != "error"
+    assert verdicts == dict.fromkeys(["format", "revision", "scheduler", "permissions", "definitions"], "ok")
+    assert "not running" in rig.cli("doctor", "--strict", code=1).stdout
+
+
+def test_all_that_the_definitions_lack_is_named_once(rig):
+    rig.project.env["PRESENT"] = "hunter2"
+    rig.write("""
+        kind: Stream
+        name: s
+        directory: gone
+        jobs: {a: {command: x}, b: {command: x}, c: {command: x}, d: {command: x}, ask: {wait_for: {approval: OK}}}
+        ---
+        {kind: Job, name: stranger, command: x, user: no-such-user}
+        ---
+        {kind: Job, name: tool, command: [tool], env: {PATH: bin}, verify: [./absent.sh], guard: {command: [sh]}}
+        ---
+        {kind: Job, name: remote, command: [absent], directory: /gone, agent: far}
+        ---
+        {kind: Agent, name: far}
+        ---
+        kind: Job
+        name: secretive
+        command: x
+        env: {A: {from_env: PRESENT}, B: {from_env: ABSENT}, C: {from_file: key}}
+    """)
+    rig.write("", "definitions/bin/tool").chmod(0o755)
+    root = rig.root / "definitions"
+    findings = rig.json("doctor", "definitions", code=1)
+    assert [each["message"] for each in findings if each["severity"] == "error"] == [
+        "the user 'no-such-user' does not exist on this host (for stranger)",
+        f"the directory '{root}/gone' does not exist, or cannot be entered (for s.a, s.b, s.c and 1 more)",
+        "the program 'sh' was not found on PATH (for tool)",
+        f"the program '{root}/absent.sh' is missing or not executable (for tool)",
+        "the secret's environment variable 'ABSENT' is not set (for secretive)",
+        f"cannot read the secret file '{root}/key': No such file or directory (for secretive)",
+        "agents need a PostgreSQL store (--db) (for remote)",
+    ]
+    assert "hunter2" not in str(findings)
+
+
+def test_a_missing_extra_is_named_with_how_to_install_it(project, monkeypatch):
+    path = project.write("{kind: Job, name: a, command: x, notify: {url: 'json://127.0.0.1'}}")
+    monkeypatch.setitem(sys.modules, "apprise", None)
+    finding = examine(project.root / "state", None, None, path, None)[-1]
+    assert (finding.check, finding.severity) == ("extras", "error") and "'.[notify]'" in finding.message
+
+
+def test_open_permissions_a_rejected_revision_a_slow_clock_and_a_stuck_scheduler(rig):
+    rig.write(NIGHT)
+    with rig.serve() as server:
+        rig.write("kind: Jbo", "definitions/typo.yaml")
+        server.says("rejected")
+        psutil.Process(server.process.pid).suspend()
+        (rig.state / "store.db").chmod(0o644)
+        os.utime(rig.state / "pulse", (0, 0))
+        rig.set_clock("2027-02-01 00:00")
+        findings = rig.json("doctor", code=1)
+        assert "reconciler validate" in rig.cli("doctor", "definitions", code=1).stdout
+        server.kill()
+    for check, severity, words in [
+        ("permissions", "warning", "store.db' has mode 644"),
+        ("revision", "warning", "rejected"),
+        ("clock", "warning", "behind"),
+        ("scheduler", "error", "no step"),
+    ]:
+        assert [(each, words in message) for each, message in complaints(findings, check)] == [
+            (severity, True)
+        ]
+
+
+@pytest.mark.parametrize(
+    ("mebibytes", "kind", "verdicts"),
+    [(5000, "ext4", ["ok"]), (500, "tmpfs", ["warning", "warning"]), (5, "nfs4", ["error", "error"])],
+)
+def test_the_disk(tmp_path, monkeypatch, mebibytes, kind, verdicts):
+    mounts = [
+        SimpleNamespace(mountpoint="/", fstype="xfs"),
+        SimpleNamespace(mountpoint=str(tmp_path), fstype=kind),
+    ]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=mebibytes << 20))
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    assert [each.severity for each in of_disk.check(tmp_path, tmp_path) if each.check == "disk"] == verdicts
