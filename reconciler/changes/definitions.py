@@ -5,11 +5,12 @@ from typing import Any, Literal
 
 from pydantic import JsonValue
 
-from reconciler.engine.revising import renames
+from reconciler.engine.naming import renames
 from reconciler.spec.catalog import Catalog, Definition
 
 PRUNE_COUNT = 10
 PRUNE_SHARE = 5
+SHORT_LIST = 12
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,22 @@ def _fields(old: Definition, new: Definition) -> tuple[FieldChange, ...]:
         ignore_private_variables=False,
         ignore_order_func=_is_insertion,
     )
-    found = [
-        FieldChange(_path(level), *(None if each is notpresent else each for each in (level.t1, level.t2)))
-        for levels in tree.values()
-        for level in levels
-    ]
-    return tuple(sorted(found, key=lambda change: change.field))
+    levels = (level.up if _is_short_list(level.up) else level for found in tree.values() for level in found)
+    by_path = {(_path(level), level.t1 is notpresent): level for level in levels}
+    return tuple(
+        FieldChange(path, *(None if each is notpresent else each for each in (level.t1, level.t2)))
+        for (path, _), level in sorted(by_path.items())
+    )
+
+
+def _is_short_list(level: Any) -> bool:
+    """Weekdays, months or times read better whole than item by item."""
+    sides = (level.t1, level.t2)
+    return (
+        all(isinstance(each, list) and len(each) <= SHORT_LIST for each in sides)
+        and (len(level.t1), len(level.t2)) != (1, 1)
+        and not any(isinstance(item, dict | list) for each in sides for item in each)
+    )
 
 
 def _is_insertion(level: Any) -> bool:

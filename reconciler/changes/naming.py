@@ -2,22 +2,13 @@
 
 from collections.abc import Sequence
 
-from reconciler.engine.revising import renames
+from reconciler.engine.naming import Names, renames
 from reconciler.spec.catalog import Catalog
 
 
-class Renames:
+class Renames(Names):
     def __init__(self, before: Catalog, after: Catalog) -> None:
-        self._moves = dict(renames(before, after))
-
-    def __call__(self, key: str) -> str:
-        """The new name of a job, a `stream.job` or a stream's event. Anything else stays as it is."""
-        if not self._moves:
-            return key
-        prefix = "stream:" if key.startswith("stream:") else ""
-        owner, dot, step = key.removeprefix(prefix).partition(".")
-        name = self._moves.get(owner, owner) + dot + step
-        return prefix + (self._moves.get(name, name) if dot else name)
+        super().__init__(renames(before, after))
 
 
 def owner(job: str) -> str:

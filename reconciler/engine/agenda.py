@@ -1,7 +1,6 @@
 """Passing each posting and event to those that wait for it, in order, until nothing more follows."""
 
-from reconciler.engine import cycles, reactions, reruns, streams, watches
-from reconciler.engine.ending import finish
+from reconciler.engine import calls, cycles, opening, reactions, reruns, streams, watches
 from reconciler.engine.records import Event, Fact
 from reconciler.engine.runs import Kind, Run, Stage
 from reconciler.engine.state import State
@@ -40,7 +39,7 @@ def _tell(state: State, key: str, fact: Fact, isolated: bool, deaf: frozenset[st
             )
     for stream in state.wiring.openers.get(key, ()):
         if deaf.isdisjoint([stream, *(f"{stream}.{step}" for step in state.wiring.self_opening[stream])]):
-            streams.hear_as_opener(state, stream, key, fact.date, isolated)
+            opening.hear(state, stream, key, fact.date, isolated)
 
 
 def _posting(state: State, run: Run, status: Status) -> None:
@@ -62,8 +61,7 @@ def _posting(state: State, run: Run, status: Status) -> None:
     elif parent.stage is Stage.CHILD and run.pass_number == parent.passes:
         cycles.pass_ended(state, parent, run)
     elif parent.stage is Stage.CHILD and parent.kind is Kind.CALL:
-        parent.output = run.output
-        finish(state, parent, Status.CANCELLED if parent.cancelling else status, run.note)
+        calls.stream_ended(state, parent, run)
 
 
 def _event(state: State, event: Event) -> None:

@@ -10,6 +10,8 @@ from reconciler.spec.options import Cycle
 from reconciler.spec.status import FAILURE, Status
 from reconciler.timing.clock import ONE_DAY, instant, period_of, period_start, span
 
+TOO_LATE = "it was still in the queue at the end of its cycle"
+
 
 def _cycle(state: State, run: Run) -> Cycle:
     cycle = state.work(run).cycle
@@ -37,10 +39,9 @@ def start(state: State, run: Run) -> None:
 def slot_has_come(state: State, run: Run) -> None:
     cycle, end = _cycle(state, run), end_of(state, run)
     assert run.first_slot
-    # An operator who starts a cycle after its hours gets one pass rather than none.
-    if end and state.now >= end and (run.passes or not (run.cause in BY_HAND or run.isolated)):
+    if end and state.now >= end and (run.passes or not _is_asked_for(run)):
         _complete(state, run)
-    elif holder := state.holder(run.job):
+    elif holder := state.holder_of(run):
         gates.wait(state, run, Stage.SLOT, f"the release of {holder}" if not run.passes else None)
         go_on(state, run, state.now + (cycle.pause or dt.timedelta(microseconds=1)))
     else:
@@ -51,6 +52,20 @@ def slot_has_come(state: State, run: Run) -> None:
         child = gates.child_run(state, run, run.job, kind, Cause.PASS, run.step)
         child.pass_number = run.passes
         gates.pass_marks(state, child)
+
+
+def _is_asked_for(run: Run) -> bool:
+    """An operator who starts a cycle after its hours gets one pass rather than none."""
+    return run.cause in BY_HAND or run.isolated
+
+
+def is_too_late(state: State, child: Run) -> bool:
+    """Whether a pass was kept in the queue until the `end` of its cycle."""
+    run = state.past.run(child.parent)
+    if not run or child.started_at or _cycle(state, run).end is None:
+        return False
+    end = end_of(state, run)
+    return bool(end and state.now >= end) and not (run.passes == 1 and _is_asked_for(run))
 
 
 def pass_ended(state: State, run: Run, child: Run) -> None:
@@ -94,8 +109,9 @@ def _await(state: State, run: Run, moment: dt.datetime) -> None:
 def _complete(state: State, run: Run) -> None:
     last = state.past.children(run.id).get(None)
     if not last:
-        finish(state, run, Status.SKIPPED, "no pass fitted in the hours of its cycle")
-    elif last.status is Status.WARNING or last.status in FAILURE:
+        status = Status.MISSED if run.cause is Cause.CATCH_UP else Status.SKIPPED
+        finish(state, run, status, "no pass fitted in the hours of its cycle")
+    elif last.status is Status.WARNING or last.status in FAILURE or (run.passes, last.note) == (1, TOO_LATE):
         finish(state, run, last.status, last.note)
     else:
         finish(state, run, Status.SUCCEEDED)

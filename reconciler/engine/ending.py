@@ -16,12 +16,7 @@ from reconciler.spec.values import show_duration
 
 def finish(state: State, run: Run, status: Status, note: str = "", at: dt.datetime | None = None) -> None:
     work = state.work(run)
-    if run.stage is Stage.WATCH:
-        state.event_watches.discard(run.id)
-        state.changes.effects.append(Unwatch(run.watch_id, work.agent))
-    if run.stage is Stage.FLOW:
-        for key in state.flow(run.job, run.definition).listeners:
-            state.open_streams.get(key, set()).discard(run.id)
+    stop_listening(state, run)
     slots.leave(state, run)
     run.stage, run.wake_at, run.cancelling, run.note = Stage.OVER, None, False, note
     run.ended_at = at or state.now
@@ -33,6 +28,15 @@ def finish(state: State, run: Run, status: Status, note: str = "", at: dt.dateti
     text = f"{run.job} {status} for {run.date}" + (f": {note}" if note else "")
     news.announce(state, status, run.job, text, run.date, work.notify, run)
     _check_underrun(state, run, work)
+
+
+def stop_listening(state: State, run: Run) -> None:
+    if run.stage is Stage.WATCH:
+        state.event_watches.discard(run.id)
+        state.changes.effects.append(Unwatch(run.watch_id, state.work(run).agent))
+    elif run.stage is Stage.FLOW:
+        for key in state.flow(run.job, run.definition).listeners:
+            state.open_streams.get(key, set()).discard(run.id)
 
 
 def withdraw(state: State, run: Run) -> None:
@@ -57,7 +61,9 @@ def _fire_out(state: State, run: Run, task: Task) -> None:
 
 
 def _write(state: State, run: Run, stream_run: Run | None, key: str, deleted: bool) -> None:
-    if stream_run and key.startswith(f"stream:{stream_run.job}."):
+    owner = stream_run or run
+    current = state.names(owner.job, owner.definition)(key)
+    if stream_run and current.startswith(f"stream:{stream_run.job}."):
         state.past.touch(stream_run)
         name = key.rpartition(".")[2]
         if deleted:
@@ -66,7 +72,7 @@ def _write(state: State, run: Run, stream_run: Run | None, key: str, deleted: bo
             stream_run.events[name] = run.id
     if not deleted:
         run.raised += (key,)
-    news.raise_event(state, key, run.date, run.output, run=run, isolated=run.isolated, deleted=deleted)
+    news.raise_event(state, current, run.date, run.output, run=run, isolated=run.isolated, deleted=deleted)
 
 
 def _check_underrun(state: State, run: Run, work: Work) -> None:

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from reconciler.engine import (
+    calls,
     cycles,
+    expiry,
     foreign,
     gates,
     monitors,
@@ -25,6 +27,7 @@ from reconciler.engine import (
 from reconciler.engine.agenda import drain
 from reconciler.engine.archive import Archive, Changes, Snapshot
 from reconciler.engine.effects import Effect, Kill
+from reconciler.engine.ending import finish
 from reconciler.engine.inputs import Began, Ended, Health, Hit, Input, Posted, Raised, Reject, Request, Revise
 from reconciler.engine.operating import obey
 from reconciler.engine.rebuilding import rebuild
@@ -32,6 +35,7 @@ from reconciler.engine.revising import revise
 from reconciler.engine.runs import Kind, Run, Stage
 from reconciler.engine.state import State
 from reconciler.engine.timers import Timer
+from reconciler.spec.status import Status
 
 SET_BACK = dt.timedelta(seconds=5)
 
@@ -156,7 +160,7 @@ class Engine:
             if timer is Timer.OVERRUN:
                 monitors.overrun(state, run)
             elif timer is Timer.EXPIRY:
-                streams.expire(state, run, turning=False)
+                expiry.expire(state, run, turning=False)
             elif run.wake_at == at:
                 self._wake(run)
 
@@ -180,11 +184,16 @@ class Engine:
             cycles.slot_has_come(state, run)
         elif run.stage is Stage.WATCH:
             watches.time_is_up(state, run)
+        elif run.stage is Stage.CHILD:
+            calls.time_is_up(state, run)
 
     def _start(self, run: Run) -> None:
         state = self.state
-        if holder := state.holder(run.job):
+        if holder := state.holder_of(run):
+            run.ready_at = None
             gates.wait(state, run, Stage.HELD, f"the release of {holder}")
+        elif run.pass_number and cycles.is_too_late(state, run):
+            finish(state, run, Status.SKIPPED, cycles.TOO_LATE)
         elif run.kind is Kind.COMMAND:
             processes.start_command(state, run)
         else:
@@ -194,6 +203,6 @@ class Engine:
                 streams.advance(state, run)
                 state.unsettled[run.id] = run
             else:
-                {Kind.CYCLE: cycles.start, Kind.WATCH: watches.start, Kind.CALL: streams.call}[run.kind](
+                {Kind.CYCLE: cycles.start, Kind.WATCH: watches.start, Kind.CALL: calls.start}[run.kind](
                     state, run
                 )

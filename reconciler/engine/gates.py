@@ -1,8 +1,8 @@
 """From a run's creation to the queue: `days`, `delay` and `not_before`, omit and hold, `guard`, `overlap`."""
 
 import datetime as dt
-from collections import OrderedDict
 from collections.abc import Iterable
+from itertools import chain
 
 from reconciler.engine import news, slots
 from reconciler.engine.ending import finish
@@ -115,10 +115,21 @@ def omit_for(state: State, job: str, day: dt.date, isolated: bool = False) -> Ma
 
 def use_omit(state: State, run: Run) -> Mark | None:
     omit = omit_for(state, run.job, run.date, run.isolated)
+    if omit and run.parent and _is_for_a_later_run(state, run, omit):
+        return None
     if omit:
         job = state.job(run.job)
         job.omits = tuple(each for each in job.omits if each is not omit)
     return omit
+
+
+def _is_for_a_later_run(state: State, run: Run, omit: Mark) -> bool:
+    """An omit that waits for a stream's next regular run is not spent on one that is started by hand."""
+    *_, root = state.outwards(run)
+    target = state.catalog.targets.get(root.job)
+    regular = root.job in state.catalog.schedules_of or bool(target and target.after)
+    by_hand = root.cause in (Cause.MANUAL, Cause.BACKFILL)
+    return regular and by_hand and omit.date is None and omit.at <= root.scheduled_at
 
 
 def signed(what: str, mark: Mark | None) -> str:
@@ -132,7 +143,7 @@ def signed(what: str, mark: Mark | None) -> str:
 def pass_marks(state: State, run: Run) -> None:
     if run.cause not in BY_HAND and run.cause is not Cause.PASS and (omit := use_omit(state, run)):
         finish(state, run, Status.OMITTED, signed("omitted", omit))
-    elif (holder := state.holder(run.job)) and run.cause in SCHEDULED and run.status is Status.WAITING:
+    elif (holder := state.holder_of(run)) and run.cause in SCHEDULED and run.status is Status.WAITING:
         finish(state, run, Status.HELD, signed("put on hold", state.jobs[holder].hold))
     elif holder:
         wait(state, run, Stage.HELD, f"the release of {holder}")
@@ -151,6 +162,8 @@ def join_queue(state: State, run: Run) -> None:
         finish(state, run, Status.SKIPPED, f"run {ahead} was unfinished")
         return
     run.arrival, run.wake_at = state.sequence(), None
+    if run.kind is Kind.WATCH:
+        run.ready_at = state.now
     news.post(state, run, Status.QUEUED)
     if ahead:
         wait(state, run, Stage.OVERLAP, f"the end of run {ahead}")
@@ -162,9 +175,13 @@ def join_queue(state: State, run: Run) -> None:
 
 
 def _gives_way(state: State, run: Run, skips: bool) -> bool:
+    """Runs for another date take their turn, but are never skipped and make nothing of today skip."""
+    lane = (run.job, run.order_name)
+    behind = state.behind[lane].values() if lane in state.behind else ()
     if skips:
-        return run.cause in (Cause.SCHEDULE, Cause.REACTION)
-    behind = state.behind.get((run.job, run.order_name), OrderedDict()).values()
+        rivals = chain((state.past.held[id] for id in state.admitted[lane]), behind)
+        automatic = run.cause in (Cause.SCHEDULE, Cause.REACTION) and not run.isolated
+        return automatic and any(not other.isolated for other in rivals)
     return run.cause is Cause.SCHEDULE and any(
         other.cause is Cause.SCHEDULE and other.date == run.date for other in behind
     )

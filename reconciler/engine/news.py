@@ -17,7 +17,8 @@ def post(state: State, run: Run, status: Status) -> None:
     state.changes.postings.append((run, status))
     if not run.isolated and run.pass_number is None:
         job = state.job(run.job)
-        job.latest, job.latest_period = Fact(run.date, status, run.id, run.output), state.clock.period
+        job.latest = Fact(run.date, status, run.id, run.output, state.sequence())
+        job.latest_period = state.clock.period
 
 
 def raise_event(

@@ -1,6 +1,6 @@
 """The turn of the business day, and a clock that has been set back."""
 
-from reconciler.engine import book, monitors, planning, streams, watches
+from reconciler.engine import book, expiry, monitors, opening, planning, streams, watches
 from reconciler.engine.agenda import drain
 from reconciler.engine.archive import ORDER_MEMORY
 from reconciler.engine.runs import Stage
@@ -13,15 +13,15 @@ def turn(state: State) -> None:
     state.period_end = period_start(state.clock.period + ONE_DAY, state.settings)
     state.standing.clear()
     state.log("period", "", f"the period {state.clock.period} begins", state.clock.period)
-    # Newest first, so that a nested stream expires before the one around it is judged.
-    for run in reversed(state.past.unfinished()):
+    # Oldest first, so that a stream expires with those nested in it, and is not ended by their expiry.
+    for run in state.past.unfinished():
         if run.stage is Stage.FLOW:
-            streams.expire(state, run, turning=True)
+            expiry.expire(state, run, turning=True)
             drain(state)
             streams.advance(state, run)
     planning.turn(state)
     for name in state.wiring.self_opening:
-        streams.open_if_called_for(state, name, state.clock.period)
+        opening.open_if_called_for(state, name, state.clock.period)
 
 
 def set_back(state: State) -> None:

@@ -184,7 +184,7 @@ class _Day:
         state = self.state
         old = next((order for order in olds if not order.fired), None)
         if old is None:
-            runs = (state.past.run(order.last_run) for order in olds)
+            runs = (state.past.newest(order.last_run) for order in olds if order.last_run)
             done = any(run and run.status not in WORK_NOT_DONE for run in runs)
             if (order := self._create(start)) and done:
                 order.suspended = order.twin = True

@@ -1,8 +1,6 @@
 """A run's processes (guard, command, verify): asking for them, and judging how they ended."""
 
-from datetime import timedelta
-
-from reconciler.engine import gates, news, slots
+from reconciler.engine import gates, news, retries, slots
 from reconciler.engine.effects import Launch, Phase
 from reconciler.engine.ending import finish
 from reconciler.engine.inputs import Began, Ended
@@ -16,8 +14,6 @@ from reconciler.spec.parameters import as_text
 from reconciler.spec.status import Status
 from reconciler.spec.values import show_duration
 from reconciler.timing.clock import iso
-
-LONGEST_RETRY = timedelta(days=365)
 
 
 def launch_of(state: State, run: Run) -> Launch:
@@ -46,7 +42,7 @@ def launch_of(state: State, run: Run) -> Launch:
         secrets={name: value for name, value in task.env.items() if isinstance(value, Secret)},
         directory=task.directory,
         user=task.user,
-        agent=task.agent,
+        agent=(run.process == "verify" and run.attempts[-1].agent) or task.agent,
         timeout=task.timeout.total_seconds() if task.timeout else None,
         grace=task.grace.total_seconds(),
     )
@@ -136,20 +132,11 @@ def _explain(task: Task, ending: Ended, status: Status, prefix: str = "") -> str
 
 
 def _command_ended(state: State, run: Run, task: Task, ending: Ended) -> None:
-    status, retry, attempt = _judge(task, ending), task.retry, len(run.attempts)
+    status = _judge(task, ending)
     note = _explain(task, ending, status)
-    if (
-        status is Status.FAILED
-        and retry
-        and attempt <= retry.times
-        and (retry.codes is None or (ending.code is not None and ending.code in retry.codes))
-    ):
-        seconds = retry.delay.total_seconds() * retry.backoff ** min(attempt - 1, 100)
-        until = state.now + timedelta(seconds=min(seconds, LONGEST_RETRY.total_seconds()))
-        slots.free(state, run)
-        gates.wait(state, run, Stage.RETRY, f"retry {attempt} of {retry.times}", until)
-        state.log("retry", run.job, f"{run}: {note}; retry {attempt} at {state.show(until)}", run.date)
-    elif task.verify and not (ending.timed_out or ending.error):
+    if status is Status.FAILED and retries.try_again(state, run, note, ending.code):
+        return
+    if task.verify and not (ending.timed_out or ending.error):
         news.post(state, run, Status.PENDING)
         gates.wait(state, run, Stage.VERIFY, None, state.now)
     else:

@@ -15,7 +15,7 @@ class Prospects:
 
     def __init__(self, state: State, run: Run) -> None:
         self.state = state
-        self.name = run.job
+        self.name, self.called = run.job, run.called
         self.view = View.inside(state, run)
         self.flow = state.flow(run.job, run.definition)
         self.children = state.past.children(run.id)
@@ -27,7 +27,7 @@ class Prospects:
 
     def met(self, step: str) -> list[Term] | None:
         after = self.flow.steps[step].after
-        return branch(after, self.holds) if after else []
+        return branch(after, self.holds) if after and step not in self.called else []
 
     def holds(self, term: Term) -> bool:
         if not self.view.holds(term):

@@ -55,7 +55,7 @@ def _check(state: State, target: Target, prompts: Sequence[Prompt], put_off: boo
     for day, isolated in dict.fromkeys(_dates(state, target.after, prompts)):
         view = View(state, day, isolated, listener=target.name)
         once = isolated or _only_dated(target.after)
-        fresh = [prompt for prompt in prompts if prompt.isolated == isolated]
+        fresh = [prompt for prompt in prompts if prompt.isolated or not isolated]
         while not _is_held(state, target, prompts, day):
             met = new_branch(target.after, view.holds, lambda term: _is_new(view, term, fresh))  # noqa: B023
             if not met or (once and _has_reacted(state, target.name, day)):
@@ -131,9 +131,7 @@ def _react(
     if target.window and not view.isolated and not _pass_window(state, target, prompts):
         return False
     facts = view.facts(met)
-    dated = any(term.subject(None).day is not None for term in met)
-    day = view.date if dated or not facts else max(facts, key=lambda fact: fact.sequence).date
-    run = gates.new_run(state, name, Cause.REACTION, day)
+    run = gates.new_run(state, name, Cause.REACTION, view.date_of(met))
     run.isolated = view.isolated
     gates.follow(state, run, facts)
     if not view.isolated:
@@ -177,7 +175,9 @@ def await_condition(state: State, run: Run, target: Target) -> None:
         gates.pass_marks(state, run)
     else:
         reason = f"its condition: {target.after}" if target.wait else None
-        gates.wait(state, run, Stage.CONDITION, reason, max(state.now, run.scheduled_at + target.wait))
+        # What a caught-up start waits for may be catching up too, so it gets the whole of its `wait`.
+        since = state.now if run.cause is Cause.CATCH_UP else run.scheduled_at
+        gates.wait(state, run, Stage.CONDITION, reason, max(state.now, since + target.wait))
 
 
 def check_waiting(state: State, job: str) -> None:

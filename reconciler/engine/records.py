@@ -71,8 +71,6 @@ class JobState:
     recheck_at: dt.datetime | None = None
     window_day: dt.date | None = None
     window_count: int = 0
-    opened: dt.date | None = None
-    """The last period in which this stream opened by itself."""
     latest: Fact | None = None
     latest_period: dt.date | None = None
 

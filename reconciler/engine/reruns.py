@@ -14,8 +14,7 @@ from reconciler.spec.status import SUCCESS, Status
 
 
 def ancestors(state: State, run: Run) -> list[Run]:
-    parent = state.past.run(run.parent)
-    return [parent, *ancestors(state, parent)] if parent else []
+    return list(state.outwards(run))[1:]
 
 
 def followers(state: State, run: Run) -> list[Run]:
@@ -92,7 +91,7 @@ def rerun(state: State, old: Run, redo: Redo | None) -> Run:
     run = gates.blank_run(state, old.job, gates.kind_of(work), Cause.RERUN, old.date)
     for name in (
         *("zone", "isolated", "order_id", "order_name", "info", "parent", "step"),
-        *("lineage", "triggers", "followers", "spared", "status"),
+        *("lineage", "triggers", "followers", "spared", "status", "called"),
     ):
         setattr(run, name, getattr(old, name))
     spare_followers(state, run, redo)

@@ -1,26 +1,16 @@
 """Applying a revision to the live state: renames, prerequisite lists, sensors and the plan."""
 
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import replace
 
-from reconciler.engine import book, monitors, planning, prerequisites, reactions, streams, watches
+from reconciler.engine import book, handover, monitors, opening, planning, prerequisites, reactions, watches
 from reconciler.engine.archive import renamed
 from reconciler.engine.inputs import Revise
+from reconciler.engine.naming import Names, renames
 from reconciler.engine.rebuilding import index_runs
 from reconciler.engine.state import State
 from reconciler.spec.catalog import Catalog
 from reconciler.timing.clock import period_of
-
-
-def renames(before: Catalog, after: Catalog) -> Iterator[tuple[str, str]]:
-    """The renames that take effect in going from one catalog to the next, a stream's before its jobs'."""
-    for name, work in after.work.items():
-        earlier = before.work.get(name)
-        if work.renamed_from and not (earlier and earlier.renamed_from == work.renamed_from):
-            stream, dot, _ = name.rpartition(".")
-            if (old := stream + dot + work.renamed_from) not in after.work:
-                yield old, name
 
 
 def revise(state: State, revision: Revise) -> None:
@@ -28,12 +18,13 @@ def revise(state: State, revision: Revise) -> None:
     moves = list(renames(before, catalog))
     for old, new in moves:
         _rename(state, old, new, catalog)
-    period = state.clock.period
+    handover.hand_over(state, before, catalog, Names(moves))
+    period, had_names = state.clock.period, bool(state.wiring.names)
     state.clock.revision, state.clock.period = revision.revision, period_of(state.now, catalog.settings)
     state.use(catalog)
     if state.clock.period != period:
         state.standing.clear()
-    if moves:
+    if moves or had_names or state.wiring.names:
         index_runs(state)
     _trim_lists(state)
     watches.revise_sensors(state, before.sensors)
@@ -48,7 +39,7 @@ def revise(state: State, revision: Revise) -> None:
     for job in sorted(waiting):
         reactions.check_again(state, job)
     for name in state.wiring.self_opening:
-        streams.open_if_called_for(state, name, state.clock.period)
+        opening.open_if_called_for(state, name, state.clock.period)
 
 
 def _ground(catalog: Catalog) -> object:

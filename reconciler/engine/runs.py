@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from reconciler.engine.effects import Phase
+from reconciler.engine.records import Fact
 from reconciler.spec.schedules import Variables
 from reconciler.spec.status import FINAL, SUCCESS, Status
 
@@ -115,6 +116,8 @@ class Run:
     has_slots: bool = False
     process: Phase | None = None
     launches: int = 0
+    ready_at: dt.datetime | None = None
+    """When an event job's condition held. Hits count from then, though an outage may put off its start."""
     guard_since: dt.datetime | None = None
     cancelling: bool = False
     overran: bool = False
@@ -123,6 +126,8 @@ class Run:
     step: str | None = None
     events: dict[str, int | None] = field(default_factory=dict)
     """A stream run's own events, each with the run that raised it."""
+    called: dict[str, tuple[Fact, ...]] = field(default_factory=dict)
+    """In a stream that opened by itself, the jobs whose conditions held before it began, and by what."""
     passed_a_turn: bool = False
     pinned: dict[str, str] = field(default_factory=dict)
     """The definitions of the streams nested in this one, as they were when it started."""
@@ -146,6 +151,10 @@ class Run:
     @property
     def final(self) -> bool:
         return self.status in FINAL
+
+    @property
+    def attempt_began(self) -> dt.datetime | None:
+        return self.attempts[-1].began if self.attempts else self.started_at
 
     @property
     def launch_id(self) -> str:

@@ -11,10 +11,11 @@ NOTHING = Needs(None, ())
 
 
 def needs(state: State, run: Run) -> Needs:
-    if run.kind is not Kind.COMMAND:
+    if run.kind in (Kind.STREAM, Kind.CYCLE, Kind.OUTSIDE):
         return NOTHING
     task = state.task(run)
-    return Needs(task.agent or "", tuple(sorted(task.pools.items())) if task.pools else ())
+    place = (task.agent or "") if run.kind is Kind.COMMAND else None
+    return Needs(place, tuple(sorted(task.pools.items())) if task.pools else ())
 
 
 def enqueue(state: State, run: Run) -> None:
@@ -37,8 +38,13 @@ def fall_behind(state: State, run: Run) -> None:
 
 
 def leave(state: State, run: Run) -> None:
-    """Free all that an ending run holds, and let the one behind it move up."""
+    """Free all that an ending run holds."""
     free(state, run)
+    stand_aside(state, run)
+
+
+def stand_aside(state: State, run: Run) -> None:
+    """Stop counting `run` for `overlap`. Today's runs move up before those for another date."""
     lane = (run.job, run.order_name)
     behind = state.behind.get(lane)
     if behind:
@@ -47,7 +53,7 @@ def leave(state: State, run: Run) -> None:
         run.admitted = False
         state.admitted[lane].discard(run.id)
         if behind and not state.admitted[lane]:
-            _, successor = behind.popitem(last=False)
+            successor = behind.pop(next((id for id in behind if not behind[id].isolated), next(iter(behind))))
             state.past.touch(successor)
             admit(state, successor)
             enqueue(state, successor)
@@ -66,7 +72,8 @@ def free(state: State, run: Run) -> None:
 
 def _count(state: State, run: Run, sign: int) -> None:
     place, pools = needs(state, run)
-    state.busy[place or ""] += sign
+    if place is not None:
+        state.busy[place] += sign
     for pool, slots in pools:
         state.pooled[pool] += sign * slots
 
@@ -105,7 +112,7 @@ def next_to_start(state: State) -> Run | None:
     reserved: set[str] = set()
     for (_, _, id), wanted in sorted(heads, key=lambda head: head[0]):
         run = state.past.held[id]
-        if not state.holder(run.job):
+        if not state.holder_of(run):
             short = short_pools(state, wanted)
             reserved.update(short)
             if is_full(state, wanted) or any(name in reserved for name, _ in wanted.pools):

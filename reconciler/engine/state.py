@@ -2,10 +2,11 @@
 
 import datetime as dt
 from collections import Counter, OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, cast
 
 from reconciler.engine.archive import Archive, Changes, Snapshot
+from reconciler.engine.naming import UNCHANGED, Names
 from reconciler.engine.orders import Order
 from reconciler.engine.past import Past
 from reconciler.engine.records import Entry, Event, JobState, Token
@@ -109,8 +110,18 @@ class State:
         if (stream, digest) not in self._flows:
             spec = self.definition(digest).spec
             assert isinstance(spec, Stream)
-            self._flows[stream, digest] = Flow.of(stream, spec)
+            self._flows[stream, digest] = Flow.of(stream, spec, self.names(stream, digest))
         return self._flows[stream, digest]
+
+    def names(self, job: str, digest: str) -> Names:
+        """What the names in one version of a job's definition stand for now."""
+        if (
+            self.wiring.names
+            and job in self.catalog.work
+            and self.catalog.definition_of(job).digest == digest
+        ):
+            return UNCHANGED
+        return self.wiring.names
 
     def work(self, run: Run) -> Work:
         """The definition that `run` keeps."""
@@ -139,6 +150,20 @@ class State:
             if name in self.jobs and self.jobs[name].hold:
                 return name
         return None
+
+    def holder_of(self, run: Run) -> str | None:
+        """What keeps `run` on hold: its job, or any stream or step around it."""
+        for each in self.outwards(run):
+            if holder := self.holder(each.job):
+                return holder
+        return None
+
+    def outwards(self, run: Run) -> Iterator[Run]:
+        """`run`, and then each run around it."""
+        each: Run | None = run
+        while each:
+            yield each
+            each = self.past.run(each.parent)
 
     def zone_of(self, job: str) -> str:
         """The zone of a job's times: that of its schedule, or of Settings."""

@@ -1,19 +1,16 @@
-"""Stream runs: opening one, starting its jobs as their conditions hold, and its end or expiry."""
+"""Stream runs: starting their jobs as the conditions hold, and their end."""
 
 import datetime as dt
 from collections.abc import Iterable
 
-from reconciler.engine import gates
+from reconciler.engine import gates, slots
 from reconciler.engine.ending import finish
 from reconciler.engine.prospects import Prospects
 from reconciler.engine.records import Event
-from reconciler.engine.runs import Cause, Run, Stage
+from reconciler.engine.runs import Cause, Kind, Run, Stage
 from reconciler.engine.state import State
 from reconciler.engine.timers import Timer
 from reconciler.engine.truth import View, branch
-from reconciler.engine.wiring import subjects
-from reconciler.spec.jobs import Step, Stream
-from reconciler.spec.parameters import bind
 from reconciler.spec.status import FAILURE, Status
 
 
@@ -23,13 +20,14 @@ def open_flow(state: State, run: Run) -> None:
     flow = state.flow(run.job, run.definition)
     for key in flow.listeners:
         state.open_streams.setdefault(key, set()).add(run.id)
-    if (until := _kept_until(state, run)) and until > state.now:
+    if (until := kept_until(state, run)) and until > state.now:
         state.timers.set(until, Timer.EXPIRY, run.id)
 
 
 def step_run(state: State, run: Run, step: str) -> Run:
     kind = gates.kind_of(state.flow(run.job, run.definition).steps[step])
-    return gates.child_run(state, run, f"{run.job}.{step}", kind, Cause.STEP, step)
+    job = state.names(run.job, run.definition)(f"{run.job}.{step}")
+    return gates.child_run(state, run, job, kind, Cause.STEP, step)
 
 
 def advance(state: State, run: Run, steps: Iterable[str] | None = None) -> None:
@@ -40,7 +38,10 @@ def advance(state: State, run: Run, steps: Iterable[str] | None = None) -> None:
     for step in prospects.flow.steps if steps is None else steps:
         if prospects.is_waiting(step) and (met := prospects.met(step)) is not None:
             child = step_run(state, run, step)
-            gates.follow(state, child, prospects.view.facts(met))
+            gates.follow(state, child, [*run.called.get(step, ()), *prospects.view.facts(met)])
+            if run.isolated and not (run.admitted or run.parent):
+                slots.admit(state, run)
+                state.past.touch(run)
             gates.begin(state, child)
             prospects = Prospects(state, run)
 
@@ -73,9 +74,13 @@ def settle(state: State, run: Run) -> None:
     if state.agenda or not all(child.final for child in children):
         return
     if run.cancelling:
-        _end(state, run, Status.CANCELLED, run.note)
+        end(state, run, Status.CANCELLED, run.note)
     elif not Prospects(state, run).awaits_outside():
-        _end(state, run, *_verdict(state, run))
+        end(state, run, *_verdict(state, run))
+    elif run.isolated and run.admitted:
+        # What it waits for may never come for its date, and today's run must not wait with it.
+        slots.stand_aside(state, run)
+        state.past.touch(run)
 
 
 def _named(state: State, run: Run, statuses: Iterable[Status]) -> str:
@@ -88,86 +93,30 @@ def _verdict(state: State, run: Run) -> tuple[Status, str]:
     if condition:
         met = branch(condition, View.inside(state, run).holds)
         return (Status.SUCCEEDED, "") if met else (Status.FAILED, f"succeeds_if does not hold: {condition}")
-    return _bad_news(state, run) or (Status.SUCCEEDED, "")
+    return bad_news(state, run) or (Status.SUCCEEDED, "")
 
 
-def _bad_news(state: State, run: Run) -> tuple[Status, str] | None:
+def bad_news(state: State, run: Run) -> tuple[Status, str] | None:
     if failed := _named(state, run, FAILURE):
         return Status.FAILED, f"{failed} failed"
     unmet = _named(state, run, [Status.UNMET])
     return (Status.UNMET, f"{unmet} never started") if unmet else None
 
 
-def _end(state: State, run: Run, status: Status, note: str) -> None:
+def end(state: State, run: Run, status: Status, note: str) -> None:
     children = sorted(state.past.children(run.id).values(), key=lambda child: child.id)
     run.output = {key: value for child in children for key, value in child.output.items()}
     finish(state, run, status, note)
 
 
-def _kept_until(state: State, run: Run) -> dt.datetime | None:
-    keep_open = state.flow(run.job, run.definition).stream.keep_open
-    return run.started_at + keep_open if keep_open and run.started_at else None
-
-
-def expire(state: State, run: Run, turning: bool) -> None:
-    """End a stream run that is only waiting, at the turn of the period or at the end of its `keep_open`."""
-    if run.stage is not Stage.FLOW:
-        return
-    until = _kept_until(state, run)
-    if (until and until > state.now) or not (turning or run.passed_a_turn):
-        run.passed_a_turn = run.passed_a_turn or turning
-        state.past.touch(run)
-        return
-    prospects = Prospects(state, run)
-    unfinished = [child for child in prospects.children.values() if not child.final]
-    if any(child.started_at or not state.holder(child.job) or child.process for child in unfinished):
-        return
-    waiting = [step_run(state, run, step) for step in sorted(prospects.possible)]
-    for child in sorted([*unfinished, *waiting], key=lambda child: child.id):
-        finish(state, child, Status.UNMET, "its stream run expired")
-    _end(state, run, *(_bad_news(state, run) or (Status.UNMET, "it expired")))
-
-
-def open_if_called_for(state: State, name: str, day: dt.date, isolated: bool = False) -> None:
-    """Open the period's one run of a stream that nothing starts, once a job that waits for the outside can."""
-    stream, period = state.catalog.streams[name], state.clock.period
-    if isolated:
-        opened = any(run.cause is Cause.REACTION for run in state.past.runs(name, day))
-    else:
-        opened = name in state.jobs and state.jobs[name].opened == period
-    if opened or (state.holder(name) and not gates.omit_for(state, name, day)):
-        return
-    view = View(state, day, isolated, stream=name)
-    conditions = [stream.jobs[step].after for step in state.wiring.self_opening[name]]
-    if state.timetable.selects(stream.days, day if isolated else period) and any(
-        after and branch(after, view.holds) for after in conditions
-    ):
-        if not isolated:
-            state.job(name).opened = period
-        run = gates.new_run(state, name, Cause.REACTION, day)
-        run.isolated = isolated
-        gates.begin(state, run)
-
-
-def hear_as_opener(state: State, name: str, key: str, day: dt.date, isolated: bool) -> None:
-    """A run for another date opens a stream only through a dated test."""
-    jobs = state.catalog.streams[name].jobs.values()
-    if not isolated or any(s.key == key and s.day == 0 for job in jobs for _, s in subjects(job.after, name)):
-        open_if_called_for(state, name, day, isolated)
-
-
-def call(state: State, run: Run) -> None:
-    """Start the stream that a step stands for."""
-    step = state.work(run)
-    assert isinstance(step, Step) and step.stream
-    inner = state.definition(run.pinned[step.stream]).spec
-    assert isinstance(inner, Stream)
-    try:
-        variables = bind(inner.parameters, run.variables)
-    except ValueError as error:
-        finish(state, run, Status.FAILED, f"stream {step.stream}: {error}")
-        return
-    run.stage = Stage.CHILD
-    child = gates.child_run(state, run, step.stream, gates.kind_of(inner), Cause.CALL, None)
-    child.definition, child.variables = run.pinned[step.stream], variables
-    gates.begin(state, child)
+def kept_until(state: State, run: Run) -> dt.datetime | None:
+    """The end of a stream run's `keep_open`, or of that of a stream around it if that is later."""
+    return max(
+        (
+            each.started_at + keep_open
+            for each in state.outwards(run)
+            if each.kind is Kind.STREAM and each.started_at
+            if (keep_open := state.flow(each.job, each.definition).stream.keep_open)
+        ),
+        default=None,
+    )

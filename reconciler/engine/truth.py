@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reconciler.engine.records import Fact
 from reconciler.engine.runs import Run
@@ -50,8 +50,12 @@ def fact_of(run: Run) -> Fact:
 
 
 def passed_on(facts: Iterable[Fact]) -> dict[str, str]:
-    """The passing information of some facts; the latest wins."""
-    return {k: v for fact in sorted(facts, key=lambda fact: fact.sequence) for k, v in fact.info.items()}
+    """The passing information of some facts. The latest wins, but does not hide another's timeout."""
+    infos = [fact.info for fact in sorted(facts, key=lambda fact: fact.sequence)]
+    passed = {key: value for info in infos for key, value in info.items()}
+    if "TIMED_OUT" in passed and any(info.get("TIMED_OUT") == "true" for info in infos):
+        passed["TIMED_OUT"] = "true"
+    return passed
 
 
 @dataclass(slots=True)
@@ -86,7 +90,7 @@ class View:
             return self.state.exists(subject.key)
         if term.status == NOT_DUE:
             back = subject.day if isinstance(subject.day, int) else 1
-            return not self.state.is_due(subject.key, self.date - ONE_DAY * back)
+            return not self.state.is_due(self._current(subject).key, self.date - ONE_DAY * back)
         fact = self.find(subject)
         return fact is not None and (subject.about is About.EVENT or accepts(term, fact.status))
 
@@ -95,12 +99,20 @@ class View:
         found = (self.find(term.subject(self.stream)) for term in terms if not term.negated)
         return [fact for fact in found if fact]
 
+    def date_of(self, terms: list[Term]) -> dt.date:
+        """The business date of what these terms start: the tested one, or that of the last to come true."""
+        facts = self.facts(terms)
+        if not facts or any(term.subject(self.stream).day is not None for term in terms):
+            return self.date
+        return max(facts, key=lambda fact: fact.sequence).date
+
     def find(self, subject: Subject) -> Fact | None:
         state = self.state
         if subject.about in (About.FILE, About.CODE):
             return None
         if subject.local:
             return self._local(subject)
+        subject = self._current(subject)
         if subject.day is not None or self.isolated:
             return self._dated(subject, subject.day or 0)
         if self.listener and subject.about is About.EVENT:
@@ -112,6 +124,12 @@ class View:
             return state.standing[subject.key].fact if subject.key in state.standing else None
         job = state.jobs.get(subject.key)
         return job.latest if job and job.latest_period == state.clock.period else None
+
+    def _current(self, subject: Subject) -> Subject:
+        """A stream run keeps its definition, which may call a job by a name that it has since given up."""
+        run = self.stream_run
+        names = run and self.state.names(run.job, run.definition)
+        return replace(subject, key=names(subject.key)) if names else subject
 
     def _local(self, subject: Subject) -> Fact | None:
         past, stream_run = self.state.past, self.stream_run
@@ -133,4 +151,8 @@ class View:
             return event.fact if event else None
         day = past.last_ran(subject.key, self.date) if back == "prev" else last
         run = day and past.latest(subject.key, day)
+        if run and run.status is Status.SKIPPED and run.ended_at:
+            # A start that gave way to an unfinished run does not hide how that run ended.
+            ran = next((each for each in past.runs(subject.key, day) if each.started_at), None)
+            run = ran if ran and ran.ended_at and ran.ended_at > run.ended_at else run
         return fact_of(run) if run else None

@@ -5,9 +5,8 @@ import glob
 import re
 from collections.abc import Iterator
 
-from reconciler.engine import gates, news
+from reconciler.engine import gates, news, retries
 from reconciler.engine.effects import Unwatch, Watch
-from reconciler.engine.ending import finish
 from reconciler.engine.inputs import Health
 from reconciler.engine.overdue import LastLook, Nothing
 from reconciler.engine.records import Event, SensorState
@@ -60,9 +59,10 @@ def run_watch(state: State, run: Run) -> Watch:
         keys["file"] = file.model_copy(update={"path": _expand(file.path, run, True), "existing": existing})
     if log := wait_for.log:
         keys["log"] = log.model_copy(update={"path": _expand(log.path, run, False)})
-    source, since = Source.model_construct(**keys), run.started_at or state.now
+    source, began = Source.model_construct(**keys), run.attempt_began or state.now
+    since = run.ready_at or began
     if step.timeout and not run.wake_at:
-        return LastLook(run.watch_id, source, step.agent, since, once=True, until=since + step.timeout)
+        return LastLook(run.watch_id, source, step.agent, since, once=True, until=began + step.timeout)
     return Watch(run.watch_id, source, step.agent, since, once=True)
 
 
@@ -124,21 +124,23 @@ def tick(state: State, name: str, at: dt.datetime) -> None:
 def start(state: State, run: Run) -> None:
     """Begin an event job."""
     _, wait_for = event_job(state, run)
+    retries.open_attempt(state, run)
     _count_down(state, run, f"approval: {wait_for.approval}" if wait_for.approval else "its event")
     if _is_outside(wait_for):
         state.changes.effects.append(run_watch(state, run))
     elif wait_for.event:
         state.event_watches.add(run.id)
-        if wait_for.event.look_back:
-            for event in state.past.events_since(state.now - wait_for.event.look_back):
+        ready, look_back = run.ready_at or state.now, wait_for.event.look_back
+        for event in state.past.events_since(ready - (look_back or dt.timedelta())):
+            if look_back or (run.ready_at and (event.id > run.arrival or len(run.attempts) > 1)):
                 _offer_to_run(state, run, event)
 
 
 def _count_down(state: State, run: Run, reason: str) -> None:
     step, wait_for = event_job(state, run)
     times = [state.now + step.timeout] if step.timeout else []
-    if wait_for.interval and run.started_at:
-        times.append(run.started_at + wait_for.interval)
+    if wait_for.interval and run.attempt_began:
+        times.append(run.attempt_began + wait_for.interval)
     gates.wait(state, run, Stage.WATCH, reason, min(times, default=None))
 
 
@@ -161,13 +163,14 @@ def await_last_looks(state: State, now: dt.datetime) -> None:
 
 def time_is_up(state: State, run: Run) -> None:
     step, wait_for = event_job(state, run)
-    if wait_for.interval and run.started_at and state.now >= run.started_at + wait_for.interval:
+    began = run.attempt_began or state.now
+    if wait_for.interval and state.now >= began + wait_for.interval:
         hit(state, run.watch_id, {})
-    elif step.timeout and run.started_at:
+    elif step.timeout:
         run.output = {"TIMED_OUT": "true"}
-        deadline = run.started_at + step.timeout if step.timeout_clock == "absolute" else None
+        deadline = began + step.timeout if step.timeout_clock == "absolute" else None
         note = f"timed out after {show_duration(step.timeout)}"
-        finish(state, run, Status(step.on_timeout), note, deadline)
+        retries.close_attempt(state, run, Status(step.on_timeout), note, deadline)
 
 
 def is_congested(state: State, watch: str) -> bool:
@@ -189,7 +192,7 @@ def hit(state: State, watch: str, info: dict[str, str], cause: Event | None = No
     sensor, run = _target(state, watch)
     if run:
         run.output = {**info, "TIMED_OUT": "false"}
-        finish(state, run, Status.SUCCEEDED, note)
+        retries.close_attempt(state, run, Status.SUCCEEDED, note)
     elif sensor:
         sensor.hits, sensor.last_hit = sensor.hits + 1, state.now
         state.changes.sensors[sensor.name] = sensor
@@ -200,7 +203,7 @@ def hit(state: State, watch: str, info: dict[str, str], cause: Event | None = No
 def health(state: State, report: Health) -> None:
     sensor, run = _target(state, report.watch)
     if run and report.error:
-        finish(state, run, Status.FAILED, f"its source cannot be read: {report.error}")
+        retries.close_attempt(state, run, Status.FAILED, f"its source cannot be read: {report.error}")
     elif run and isinstance(report, Nothing):
         time_is_up(state, run)
     elif run and report.resumed:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from reconciler.engine.naming import UNCHANGED, Names, declared
 from reconciler.spec.catalog import Catalog
 from reconciler.spec.conditions import About, Expression, Subject, Term, event_key, terms
 from reconciler.spec.jobs import Step, Stream, Target, Task
@@ -31,6 +32,7 @@ class Flow:
     stream: Stream
     steps: dict[str, Step]
     listeners: dict[str, list[str]] = field(default_factory=dict)
+    """Here and in `outside`, keys have today's names, which may be newer than this version."""
     writers: dict[str, list[str]] = field(default_factory=dict)
     """The jobs that post that status, or may raise that event."""
     deleters: dict[str, list[str]] = field(default_factory=dict)
@@ -40,7 +42,7 @@ class Flow:
     """Jobs to check whenever a sibling ends: they negate a sibling's term, or test a file."""
 
     @classmethod
-    def of(cls, name: str, stream: Stream) -> "Flow":
+    def of(cls, name: str, stream: Stream, current: Names = UNCHANGED) -> "Flow":
         flow = cls(stream, {step: stream.step(step) for step in sorted(stream.jobs)})
         for step, spec in flow.steps.items():
             job = f"{name}.{step}"
@@ -52,9 +54,9 @@ class Flow:
                     for event in events:
                         index.setdefault(event_key(event, name), []).append(step)
             for _, subject in subjects(spec.after, name):
-                flow.listeners.setdefault(subject.key, []).append(step)
+                flow.listeners.setdefault(current(subject.key), []).append(step)
                 if not subject.local:
-                    flow.outside.add(subject.key)
+                    flow.outside.add(current(subject.key))
             if spec.after and any(term.negated or term.prefix == "fileexist" for term in terms(spec.after)):
                 flow.patient.append(step)
         return flow
@@ -72,6 +74,7 @@ class Wiring:
         """By key, the streams that open by themselves when it is posted."""
         self.self_opening: dict[str, list[str]] = {}
         """For each such stream, its jobs that wait for something outside it."""
+        self.names = Names(declared(catalog))
         for name, target in sorted(catalog.targets.items()):
             if target.after:
                 self._listen(name, target)

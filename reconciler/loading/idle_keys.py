@@ -7,7 +7,7 @@ from reconciler.loading.walking import Place, task_of
 from reconciler.spec.base import Model
 from reconciler.spec.jobs import Step, Target
 
-FOR_COMMANDS = ("retry", "pools", "priority", "ok_codes", "warning_codes", "grace", "verify")
+FOR_COMMANDS = ("ok_codes", "warning_codes", "grace", "verify")
 FOR_WAITING = ("timeout_clock", "on_timeout")
 FOR_PROCESSES = ("env", "directory", "shell", "user", "agent")
 
@@ -41,10 +41,12 @@ def _of_step(path: KeyPath, step: Step) -> Iterator[Fault]:
         if not step.timeout:
             yield from _idle(path, step, FOR_WAITING, "without `timeout`")
     elif step.stream:
-        keys = (*FOR_COMMANDS, *FOR_WAITING, "timeout", *(FOR_PROCESSES if runs_nothing else ()))
+        keys = (*FOR_COMMANDS, *FOR_WAITING, *(FOR_PROCESSES if runs_nothing else ()))
         yield from _idle(path, step, keys, f"on a step that is a stream: put it in '{step.stream}'")
     else:
         yield from _idle(path, step, FOR_WAITING, "on a command: it is for a job with `wait_for`")
+    if step.retry and not step.command:
+        yield from _idle((*path, "retry"), step.retry, ("codes",), "where no command gives an exit code")
     if not step.days:
         yield from _idle(path, step, ("off_day",), "without `days`")
 

@@ -3,11 +3,11 @@
 import datetime as dt
 from dataclasses import replace
 
-from reconciler.engine import gates, reactions, slots, streams
+from reconciler.engine import gates, opening, reactions, slots
 from reconciler.engine.commands import Answer, Control
 from reconciler.engine.operating.finding import check_date, find_work
 from reconciler.engine.records import JobState, Mark
-from reconciler.engine.runs import Stage
+from reconciler.engine.runs import Run, Stage
 from reconciler.engine.state import State
 from reconciler.engine.truth import accepts
 from reconciler.engine.wiring import subjects
@@ -95,25 +95,28 @@ def _go_on(state: State, jobs: list[str]) -> None:
     """Look again at all that these jobs' holds kept waiting."""
     names = set(jobs)
     for run in state.past.unfinished():
-        if run.stage is Stage.HELD and (run.job in names or run.stream in names):
+        if run.stage is Stage.HELD and _is_within(state, run, names):
             if not run.arrival:
                 gates.pass_marks(state, run)
-            elif not state.holder(run.job):
+            elif not state.holder_of(run):
                 state.past.touch(run)
                 slots.enqueue(state, run)
     for job in jobs:
         reactions.check_again(state, job)
         if job in state.wiring.self_opening:
-            streams.open_if_called_for(state, job, state.clock.period)
+            opening.open_if_called_for(state, job, state.clock.period)
+
+
+def _is_within(state: State, run: Run, jobs: set[str]) -> bool:
+    return any(each.job in jobs or each.stream in jobs for each in state.outwards(run))
 
 
 def _describe(state: State, command: Control, job: str) -> list[str]:
     if command.verb == "hold":
         return [f"{job} is on hold"]
     if command.verb == "release":
-        waiting = sum(
-            run.stage is Stage.HELD for run in state.past.unfinished() if job in (run.job, run.stream)
-        )
+        held = (run for run in state.past.unfinished() if run.stage is Stage.HELD)
+        waiting = sum(_is_within(state, run, {job}) for run in held)
         return [f"{job} is released" + (f"; {waiting} waiting run(s) go on" if waiting else "")]
     if command.undo:
         return [f"{job} is no longer omitted"]

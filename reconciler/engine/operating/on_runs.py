@@ -1,8 +1,8 @@
 """`cancel`, `rerun`, `resume`, `approve` and `mark`."""
 
 from reconciler.engine import cycles, gates, reruns, streams, watches
+from reconciler.engine.cancelling import cancel
 from reconciler.engine.commands import Answer, OnRun
-from reconciler.engine.effects import Kill
 from reconciler.engine.ending import finish, withdraw
 from reconciler.engine.operating.finding import find_run, runs_named
 from reconciler.engine.operating.marks import dependants
@@ -31,7 +31,7 @@ def act(state: State, command: OnRun, mark: Mark) -> Answer:
     if run.final:
         raise Refused(f"{run} has already ended: {run.status}")
     if not command.dry_run:
-        _cancel(state, run, gates.signed("cancelled", mark))
+        cancel(state, run, gates.signed("cancelled", mark))
     return Answer((f"{run} is {'being stopped' if run.cancelling else 'cancelled'}",), (run.id,))
 
 
@@ -49,20 +49,6 @@ def _subject(state: State, command: OnRun) -> Run:
 def _releases(state: State, run: Run) -> tuple[str, ...]:
     names = dependants(state, run.job)
     return (f"its success counts for {', '.join(names)}",) if names else ()
-
-
-def _cancel(state: State, run: Run, note: str) -> None:
-    children = state.past.children(run.id).values() if run.stage in (Stage.FLOW, Stage.CHILD) else ()
-    unfinished = sorted((child for child in children if not child.final), key=lambda child: -child.id)
-    if not (run.process or unfinished):
-        finish(state, run, Status.CANCELLED, note)
-        return
-    run.cancelling, run.note = True, note
-    state.past.touch(run)
-    if run.process:
-        state.changes.effects.append(Kill(run.launch_id, state.work(run).agent))
-    for child in unfinished:
-        _cancel(state, child, note)
 
 
 def _rerun(state: State, command: OnRun) -> Answer:

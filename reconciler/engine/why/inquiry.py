@@ -178,10 +178,8 @@ class Inquiry:
                 f"the condition of {job} holds as things stand, but nothing new has come: {condition}"
             )
         lacking = [term for term in dict.fromkeys(terms(condition)) if not holds(term)]
-        past = (
-            (view.date < self.state.clock.period
-            and view.isolated)
-            or (view.stream_run and view.stream_run.final)
+        past = (view.date < self.state.clock.period and view.isolated) or (
+            view.stream_run and view.stream_run.final
         )
         text = f"{job} {'lacked' if past else 'runs again after' if again else 'waits for'}: {condition}"
         reasons = [self._term(job, term, view, follow=not again) for term in lacking]

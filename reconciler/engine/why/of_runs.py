@@ -29,7 +29,7 @@ def standing(state: State, run: Run, absent: Collection[str]) -> Iterator[Reason
     until = state.show(run.wake_at) if run.wake_at else ""
     cancel = command("cancel", run.id)
     if not run.process:
-        yield from of_plan.hold(state, run.job)
+        yield from of_plan.hold(state, state.holder_of(run) or run.job)
     if run.cancelling:
         yield Reason("it was cancelled, and its processes have not ended yet")
     elif run.process:

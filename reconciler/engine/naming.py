@@ -1,0 +1,52 @@
+"""Renames: which ones a revision makes, and what an older name stands for now."""
+
+from collections.abc import Iterable, Iterator
+
+from reconciler.spec.catalog import Catalog
+
+
+class Names:
+    """Some renames, each from old to new, where a stream's jobs already bear their stream's new name."""
+
+    def __init__(self, moves: Iterable[tuple[str, str]] = ()) -> None:
+        self._moves = dict(moves)
+
+    def __bool__(self) -> bool:
+        return bool(self._moves)
+
+    def __call__(self, key: str) -> str:
+        """The new name of a job, a `stream.job` or a stream's event. Anything else stays as it is."""
+        if not self._moves:
+            return key
+        prefix = "stream:" if key.startswith("stream:") else ""
+        owner, dot, step = key.removeprefix(prefix).partition(".")
+        name = self._moves.get(owner, owner) + dot + step
+        return prefix + (self._moves.get(name, name) if dot else name)
+
+
+UNCHANGED = Names()
+
+
+def declared(catalog: Catalog) -> Iterator[tuple[str, str]]:
+    """Each `renamed_from` as old and new name, a stream's before its jobs'."""
+    for name, work in catalog.work.items():
+        if work.renamed_from:
+            stream, dot, _ = name.rpartition(".")
+            if (old := stream + dot + work.renamed_from) not in catalog.work:
+                yield old, name
+
+
+def renames(before: Catalog, after: Catalog) -> Iterator[tuple[str, str]]:
+    """The renames that take effect in going from one catalog to the next, a stream's before its jobs'."""
+    earlier = list(declared(before))
+    known = set(earlier)
+    moves = dict(move for move in declared(after) if move not in known)
+    claimed = set(moves.values())
+    # Reverting the commit of a rename takes `renamed_from` away with it, and is a rename back.
+    for old, new in earlier:
+        stream, dot, step = new.rpartition(".")
+        owner = moves.get(stream, stream) + dot
+        old, new = owner + old.rpartition(".")[2], owner + step
+        if old in after.work and old not in claimed and new not in after.work:
+            moves.setdefault(new, old)
+    yield from sorted(moves.items(), key=lambda move: "." in move[0])
