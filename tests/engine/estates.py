@@ -63,9 +63,10 @@ def steps(rng, earlier, outside):
         kind = rng.random()
         if kind < 0.1:
             source = rng.choice([{"approval": "ok?"}, {"event": {"name": "e|f"}}, {"file": {"path": "/x"}}])
-            job = {"wait_for": source, "timeout": "3h"}
+            options = {"retry": {"times": 1, "delay": "20m"}, "pools": {"q": 1}}
+            job = sprinkle(rng, {"wait_for": source, "timeout": "3h"}, 0.3, options)
         elif kind < 0.2 and (streams := [each for each in earlier if each.startswith("s")]):
-            job = {"stream": rng.choice(streams)}
+            job = sprinkle(rng, {"stream": rng.choice(streams)}, 0.4, {"retry": {"times": 1}, "timeout": "2h"})
         else:
             job = task(rng)
         if jobs and rng.random() < 0.8:
