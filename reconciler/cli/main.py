@@ -30,6 +30,7 @@ COMMANDS: dict[str, tuple[str, str]] = {
     "serve": ("serve", SCHEDULER),
     "apply": ("apply", SCHEDULER),
     "agent": ("agent", SCHEDULER),
+    "copy": ("copy", SCHEDULER),
     "token": ("token", SCHEDULER),
     "doctor": ("doctor", SCHEDULER),
     "backup": ("backup", SCHEDULER),

@@ -1,6 +1,7 @@
 """The inbox: how anything but the controller gets something done. A message is stored before it counts."""
 
 import datetime as dt
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -9,6 +10,7 @@ from sqlalchemy.exc import IntegrityError
 
 from reconciler.engine.commands import Answer, Command
 from reconciler.engine.inputs import Request
+from reconciler.store.backend import Disconnected, StoreError
 from reconciler.store.codec import decode, encode
 from reconciler.store.revisions import Origin
 from reconciler.store.store import Store
@@ -52,7 +54,6 @@ class Application:
 
 def send(store: Store, message: Command | Apply, who: str, reason: str = "", key: str | None = None) -> int:
     """Store a message and return its id. With a `key` that was used before, that message's id."""
-    store.backend.check_in_use()
     row = {
         "system": store.system,
         "at": dt.datetime.now(dt.UTC).timestamp(),
@@ -62,10 +63,16 @@ def send(store: Store, message: Command | Apply, who: str, reason: str = "", key
     }
     try:
         with store.writing():
+            store.backend.check_in_use()
             id: int = store.rows(INBOX.insert().values(row).returning(INBOX.c.id))[0][0]
     except IntegrityError:
         id = store.rows(sa.select(INBOX.c.id).where(store.mine(INBOX, INBOX.c.key == key)))[0][0]
-    store.backend.wake()
+    except Disconnected as error:
+        raise Disconnected(
+            f"{error}; the command may have been stored, so look before repeating it"
+        ) from None
+    with suppress(StoreError):  # It is stored, and the scheduler also looks by itself.
+        store.backend.wake()
     return id
 
 

@@ -81,7 +81,6 @@ class Sqlite(Backend):
         """A store in a file has no standby, so a second scheduler is refused."""
         if "serve" in self._locks:
             return True
-        self.check_in_use()
         deadline = time.monotonic() + PROBE_SECONDS
         while (descriptor := self._lock("serve.lock", fcntl.LOCK_EX | fcntl.LOCK_NB)) is None:
             if time.monotonic() > deadline:
@@ -95,7 +94,9 @@ class Sqlite(Backend):
         with suppress(OSError):
             os.write(descriptor, f"{os.getpid()}\n".encode())
         self._locks["serve"] = descriptor
-        return self.lock_writer(wait=True)
+        self.lock_writer(wait=True)
+        self.check_in_use()  # only now, since it may have been a copy that we waited for
+        return True
 
     def is_served(self) -> bool:
         descriptor = self._lock("serve.lock", fcntl.LOCK_SH | fcntl.LOCK_NB)

@@ -11,8 +11,8 @@ from tests.serving import Server, until
 class Site:
     """Several hosts, each a directory, on one database. Whatever is started here is killed after the test."""
 
-    def __init__(self, root, db, stack):
-        self.root, self.db, self.stack = root, db, stack
+    def __init__(self, root, cluster, stack):
+        self.root, self.cluster, self.db, self.stack = root, cluster, cluster.new_database(), stack
         self.main = self.host("main")
 
     def host(self, name, db=None):
@@ -34,6 +34,19 @@ class Site:
     def agent(self, name, db=None):
         return self.start(self.host(name, db), name, verb="agent")
 
+    def sql(self, statement):
+        return self.cluster.sql(statement, self.db)
+
+    def outcomes(self, system="main"):
+        """The job and status of each run, read without the cost of starting a command."""
+        return self.sql(f"SELECT job, status FROM runs WHERE system = '{system}' ORDER BY id")
+
+    def settles(self, expected, system="main", seconds=60):
+        def found():
+            return sorted(self.outcomes(system))
+
+        until(lambda: found() == sorted(expected), seconds, found)
+
     def lines(self, name):
         path = self.root / name
         return path.read_text().splitlines() if path.exists() else []
@@ -50,7 +63,7 @@ class Site:
 def site(tmp_path, cluster):
     with ExitStack() as stack:
         stack.callback((tmp_path / "go").touch)  # for the jobs that wait for it
-        yield Site(tmp_path, cluster.new_database(), stack)
+        yield Site(tmp_path, cluster, stack)
 
 
 class Link:

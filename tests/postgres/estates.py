@@ -18,14 +18,14 @@ def job(name, command=STAMP, **keys):
     return {"kind": "Job", "name": name, "command": command, **keys}
 
 
-def chain(count, waits, **keys):
+def chain(count, waits, name="j", **keys):
     """Jobs j0, j1... each after the one before. That numbered `waits` lasts until the file `go` exists."""
     return [
-        job(f"j{n}", f"{STAMP}; echo before; {WAIT}; echo after" if n == waits else STAMP, **keys)
-        | ({"after": f"j{n - 1}"} if n else {})
+        job(f"{name}{n}", f"{STAMP}; echo before; {WAIT}; echo after" if n == waits else STAMP, **keys)
+        | ({"after": f"{name}{n - 1}"} if n else {})
         for n in range(count)
     ]
 
 
-def outcomes(project, *args):
-    return [(run["job"], run["status"]) for run in reversed(project.json("history", "--limit", 0, *args))]
+def succeeded(jobs):
+    return [(each["name"], "succeeded") for each in jobs]

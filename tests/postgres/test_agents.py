@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.postgres.estates import STAMP, WAIT, agent, chain, documents, job, outcomes
+from tests.postgres.estates import STAMP, WAIT, agent, chain, documents, job, succeeded
 from tests.serving import until
 
 
@@ -13,16 +13,18 @@ def missing(project):
 
 def test_two_agents_share_a_group_each_up_to_its_slots(site):
     command = f"echo $RECONCILER_JOB $(basename $PWD) >> $SITE/ran; {WAIT}"
-    jobs = [job(f"j{n}", command, agent="all", after="event:go") for n in range(9)]
+    command += "; touch $RECONCILER_JOB.done"
+    verify = "test -e $RECONCILER_JOB.done"  # which holds only on the agent that ran the command
+    jobs = [job(f"j{n}", command, agent="all", after="event:go", verify=verify) for n in range(9)]
     site.main.write(documents(agent("a", 1), agent("b", 2), *jobs))
-    first, server = site.agent("a"), site.serve()
+    first, _ = site.agent("a"), site.serve()
     site.main.cli("emit", "go")
     site.awaits("ran")
     assert missing(site.main) == ["b"] and len(site.lines("ran")) == 1
     site.agent("b")
     assert sorted(line.split()[1] for line in site.awaits("ran", 3)) == ["a", "b", "b"]
     site.touch("go")
-    server.says("succeeded", times=9)
+    site.settles(succeeded(jobs))
     assert sorted(line.split()[0] for line in site.lines("ran")) == [f"j{n}" for n in range(9)]
     assert first.stop() == 0 and "a" in missing(site.main)
 
@@ -59,8 +61,8 @@ def test_guards_secrets_timeouts_cancelling_and_logs_work_from_any_host(site):
         assert following.stdout.readline() == b"begun\n"
         elsewhere.cli("cancel", "endless")
         assert following.wait(60) == 0
-    assert outcomes(elsewhere, "endless") == [("endless", "cancelled")]
-    assert outcomes(elsewhere, "full") == [("full", "cancelled"), ("full", "succeeded")]
+    ends = {"full": "succeeded", "next": "succeeded", "slow": "failed", "endless": "cancelled"}
+    site.settles([("full", "cancelled"), *ends.items()])
 
 
 def test_the_job_of_a_killed_agent_goes_on_and_its_result_is_collected(site):
@@ -130,9 +132,10 @@ def test_an_agent_that_is_cut_off_keeps_its_results_and_hits_and_learns_of_cance
     (inbox / "fleeting").touch()
     site.main.cli("cancel", "endless")
     site.main.cli("cancel", "s")
-    until(lambda: missing(site.main) == ["a"])
+    until(lambda: site.sql("SELECT count(DISTINCT pid) FROM pg_locks WHERE locktype = 'advisory'") == [(1,)])
+    assert missing(site.main) == ["a"]
     (inbox / "fleeting").unlink()
-    assert outcomes(site.main, "ends") == [("ends", "running")]
+    assert ("ends", "running") in site.outcomes()
     link.mend()
     for text in ("failed    ends", "cancelled endless", "succeeded take"):
         server.says(text)

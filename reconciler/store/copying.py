@@ -1,0 +1,30 @@
+"""Copying the rows of a SQLite store into one system of a shared database."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from reconciler.store.store import Row, Store
+from reconciler.store.tables import RUNS, SYSTEMS
+
+BATCH = 2000
+
+
+def copy_rows(source: Store, target: Store) -> dict[str, int]:
+    """The caller holds both transactions. Gives the number of rows of each table."""
+    counts = {name: 0 for name in RUNS.metadata.tables if name != SYSTEMS.name}
+    for name in counts:
+        table = RUNS.metadata.tables[name]
+        for rows in _batches(source, table):
+            target.put(table, [row | {"system": target.system} for row in rows])
+            counts[name] += len(rows)
+    return counts
+
+
+def _batches(source: Store, table: sa.Table) -> Iterator[list[Row]]:
+    """Serial ids count through all systems of a database. So they are given anew, in the same order."""
+    columns = [column for column in table.columns if column is not table.autoincrement_column]
+    query = sa.select(*columns).where(source.mine(table)).order_by(*table.primary_key)
+    with source.explaining():
+        for rows in source.connection.execute(query).mappings().partitions(BATCH):
+            yield [dict(row) for row in rows]
