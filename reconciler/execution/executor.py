@@ -78,6 +78,7 @@ class Executor:
             raise ReconcilerError(f"cannot use '{error.filename}' for the logs: {error.strerror}") from error
         try:
             self._earlier_intakes = self._spool.open_intakes()
+            self._spool.drop_stale_sheets()
             self._connection = Connection(self._spool)
             self._connection.open()
         except OSError as error:

@@ -51,16 +51,16 @@ def _try_lock(file: BinaryIO) -> bool:
     return True
 
 
-def _parse(data: bytes, held: bool) -> Record:
+def _parse(data: bytes, id: str, locked: bool) -> Record:
     entries = {}
-    for line in data.split(b"\n")[1:]:
+    for rest in data.split(f"\n{id} ".encode())[1:]:
         with suppress(ValueError):  # cut short by a full disk or a power cut, or being written now
-            kind, *fields = json.loads(line)
+            kind, *fields = json.loads(rest.partition(b"\n")[0])
             entries[kind] = fields
     claim, process, result = (entries.get(kind.__name__) for kind in (Claim, Process, Result))
     return Record(
-        held=held,
-        claimed=bool(data),
+        held=locked and not result,
+        claimed=True,
         claim=Claim(*claim) if claim else None,
         process=Process(*process) if process else None,
         result=Result(*result) if result else None,
@@ -98,16 +98,16 @@ class Spool:
 
     def result(self, id: str) -> Result | None:
         try:
-            return _parse(Path(self._file(id)).read_bytes(), held=False).result
+            return _parse(Path(self._file(id)).read_bytes(), id, locked=False).result
         except FileNotFoundError:
             return None
 
     def inspect(self, id: str) -> Record:
-        """Read under the lock, or a claim made just after the test would seem to have no holder."""
+        """Test the lock first, or a result written just before the holder let go would be missed."""
         try:
             with open(self._file(id), "rb") as file:
-                held = not _try_lock(file)
-                return _parse(file.read(), held)
+                locked = not _try_lock(file)
+                return _parse(file.read(), id, locked)
         except FileNotFoundError:
             return Record()
 
@@ -116,7 +116,7 @@ class Spool:
         with suppress(OSError):
             fd = os.open(self._file(id), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
             try:
-                record.append(fd, result)
+                record.append(fd, id, result)
             finally:
                 os.close(fd)
 
@@ -139,9 +139,16 @@ class Spool:
         return fd
 
     def open_intakes(self) -> list[Path]:
-        """Those that are still locked. The rest are deleted."""
+        return self._sweep(INTAKE)
+
+    def drop_stale_sheets(self) -> None:
+        """A killed holder leaves its sheet's own name behind. The records on that sheet are not affected."""
+        self._sweep(record.SHEET)
+
+    def _sweep(self, suffix: str) -> list[Path]:
+        """The files that are still locked. The rest are deleted."""
         found = []
-        for path in self.path.glob(f"*{INTAKE}"):
+        for path in self.path.glob(f"*{suffix}"):
             if is_locked(path):
                 found.append(path)
             else:

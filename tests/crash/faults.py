@@ -59,5 +59,5 @@ def die_at(root, number):
 
     sqlite3.connect = connect
     surround(socket.socket, "send")
-    for name in ("write", "unlink", "posix_spawn"):
+    for name in ("write", "link", "unlink", "posix_spawn"):
         surround(os, name)

@@ -55,7 +55,7 @@ def test_the_holder_dies_at_each_point(rig):
         ), place
         for job, _, status, _ in runs:
             fates[status, rig.started.count(f"{job} {day}")] += 1
-    assert places >= {"before write", "before posix_spawn", "after posix_spawn", "before send"}
+    assert places >= {"after link", "before write", "before posix_spawn", "after posix_spawn", "before send"}
     assert set(fates) == {("warning", 1), ("failed", 1), ("lost", 0), ("lost", 1)}
     assert len(rig.started) == len(set(rig.started))
 

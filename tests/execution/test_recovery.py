@@ -13,6 +13,7 @@ import pytest
 
 from reconciler.execution import connection, spool
 from reconciler.execution.executor import Executor
+from reconciler.execution.holder.claims import PER_SHEET
 
 SCHEDULER = """
 import pickle, sys, time
@@ -223,7 +224,8 @@ def test_a_stranger_with_the_jobs_pid_is_left_alone(host):
     with subprocess.Popen(["sleep", "600"], start_new_session=True) as stranger:
         record = host.state / "spool/1.1.run"
         rest, _, last = record.read_text().rpartition("\n")
-        record.write_text(f"{rest}\n{json.dumps(['Process', stranger.pid, json.loads(last)[2]])}")
+        seen = json.loads(last.removeprefix("1.1 "))[2]
+        record.write_text(f"{rest}\n1.1 {json.dumps(['Process', stranger.pid, seen])}")
         try:
             restart(host, launch)
             host.executor.kill("1.1")
@@ -244,3 +246,42 @@ def test_a_holder_that_cannot_run_fails_the_launch(host, monkeypatch):
     monkeypatch.setattr(connection, "BOOTSTRAP", "raise SystemExit(1)")
     host.kill_holder()
     assert "keeps failing" in host.run("true").error
+
+
+def test_launches_that_share_a_sheet_keep_their_own_fates(host):
+    """More than one sheet's worth, with ids that begin and end like each other."""
+    waiting = waiting_job(host)
+    done = [host.launch(f"exit {number}", id=f"{number}.1") for number in range(2, PER_SHEET + 9)]
+    done.append(host.launch("exit 99", id="1.11"))
+    codes = [host.ending(launch.id).code for launch in done]
+    assert codes == [*range(2, PER_SHEET + 9), 99]
+    host.endings.clear()
+    previous = host.start()
+    for launch in (waiting, *done):
+        host.executor.recover(launch, host.root, previous)
+    assert [host.ending(launch.id).code for launch in done] == codes
+    host.executor.forget(list(host.endings))
+    assert "1.1" not in host.endings
+    host.release()
+    assert (host.ending().code, host.starts()) == (6, ["x"])
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_the_spool_keeps_nothing_of_what_is_forgotten(host, killed):
+    for number in range(PER_SHEET + 2):
+        host.executor.forget([host.run("true", id=f"{number}.1").id])
+    if killed:
+        host.kill_holder()
+    host.stop()
+    host.until(lambda: host.gone(host.holders[0].pid))
+    host.start()
+    left = sorted(path.suffix for path in (host.state / "spool").iterdir())
+    assert left == ["", ".intake", ".log"]
+
+
+def test_a_holder_whose_sheet_was_deleted_takes_another(host):
+    host.run("true")
+    [sheet] = (host.state / "spool").glob("*.sheet")
+    sheet.unlink()
+    assert host.run("exit 4", id="2.1").code == 4
+    assert [ended.code for ended in host.executor.finished(["1.1", "2.1"])] == [0, 4]

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from . import output, record, spawn
+from .claims import OpenRecord
 from .group import Stopping
 from .log import Log
 from .record import Claim, Process, Result
@@ -16,10 +17,9 @@ MOST_IN_A_PIPE = 1 << 20
 
 
 class Job:
-    def __init__(self, id: str, request: Request, record_fd: int, spool: str, boot: str) -> None:
+    def __init__(self, claimed: OpenRecord, request: Request, spool: str, boot: str) -> None:
         """Start the process, or raise CannotStart."""
-        self.id = id
-        self.record_fd = record_fd
+        self.record = claimed
         self.code: int | None = None
         self.stopping: Stopping | None = None
         self.deadline = None if request.timeout is None else time.monotonic() + request.timeout
@@ -28,7 +28,7 @@ class Job:
         self._request = request
         self._timed_out = False
         self._uid: int | None = None
-        self._output = f"{spool}/{id}{record.OUTPUT}"
+        self._output = f"{spool}/{claimed.id}{record.OUTPUT}"
         try:
             self._log = Log(request.log, request.secrets)
         except OSError as error:
@@ -41,7 +41,7 @@ class Job:
             output.remove(self._output)
             raise
         with suppress(OSError):  # needed only if we die, and then the process can be searched for
-            record.append(record_fd, Process(self.pid, record.process_clock()))
+            claimed.append(Process(self.pid, record.process_clock()))
 
     def _start(self, spool: str, boot: str) -> int:
         request = self._request
@@ -51,8 +51,7 @@ class Job:
         try:
             if user and spawn.is_other(user):
                 self._output, self._uid = output.create_for(user.pw_uid, user.pw_gid), user.pw_uid
-            claim = Claim(request.job, boot, self._output, self.deadline, request.grace)
-            record.append(self.record_fd, claim)
+            self.record.append(Claim(request.job, boot, self._output, self.deadline, request.grace))
             # We keep the writing end until the process ends, so that its exit wakes us once, not twice.
             self.pipe, self._write_end = os.pipe()
         except OSError as error:

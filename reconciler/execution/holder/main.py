@@ -1,5 +1,6 @@
 """The holder's loop. It serves one scheduler, and when that is gone it sees its jobs out and exits."""
 
+import math
 import os
 import selectors
 import socket
@@ -9,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from . import record, setup, wire
+from .claims import Claims, OpenRecord
 from .job import Job
 from .record import Result
 from .spawn import CannotStart
@@ -30,20 +32,25 @@ class Holder:
         self._inbox: deque[tuple[int, str, tuple[Any, ...]]] = deque()
         self._running: dict[int, Job] = {}
         self._lingering: set[Job] = set()  # ended, but something that they left behind still prints
-        self._unsaved: dict[int, Result] = {}  # by the descriptor of the record
+        self._unsaved: dict[OpenRecord, Result] = {}
+        self._claims = Claims(spool)
+        self._supervise_at = math.inf  # no job needs a look before then
         self._chores_at = 0.0
 
     def run(self) -> None:
         while self._intake is not None or self._running or self._lingering or self._unsaved:
+            reap = False
             for key, _ in self._selector.select(self._patience()):
                 if key.fd == self._child_ended:
-                    self._reap()
+                    reap = True  # last, since it closes pipes that may be among these
                 elif job := key.data:
                     job.pump()
                     if not job.printing:
                         self._let_go(job)
                 else:
                     self._inbox += self._channel.receive()
+            if reap:
+                self._reap()
             self._supervise()
             self._serve()
             self._answer()
@@ -52,14 +59,8 @@ class Holder:
     def _patience(self) -> float:
         if self._inbox:
             return 0
-        now = time.monotonic()
-        waits = [CHORES_POLL if self._has_chores() else LONGEST_SLEEP]
-        for job in self._running.values():
-            if job.stopping:
-                waits.append(STOPPING_POLL)
-            elif job.deadline is not None:
-                waits.append(job.deadline - now)
-        return min(waits)
+        longest = CHORES_POLL if self._has_chores() else LONGEST_SLEEP
+        return min(longest, self._supervise_at - time.monotonic())
 
     def _serve(self) -> None:
         """Take one request only, so that a burst of starts does not hold up endings and output."""
@@ -67,8 +68,8 @@ class Holder:
             kind, id, body = self._inbox.popleft()
             if kind == wire.START:
                 self._start(id, wire.Request(*body))
-            elif job := next((job for job in self._running.values() if job.id == id), None):
-                job.stop()
+            elif job := next((job for job in self._running.values() if job.record.id == id), None):
+                self._stop(job)
 
     def _answer(self) -> None:
         if self._intake is None:
@@ -80,27 +81,34 @@ class Holder:
             self._selector.modify(channel.socket, events)
         elif not self._inbox:
             self._selector.unregister(channel.socket)
+            self._claims.retire()
             os.close(self._intake)  # its lock told later schedulers that we might still start something
             self._intake = None
 
     def _start(self, id: str, request: wire.Request) -> None:
         setup.allow_descriptors(4 * (len(self._running) + len(self._lingering) + len(self._unsaved)) + 32)
         try:
-            fd = record.take(f"{self._spool}/{id}{record.RECORD}")
+            claimed = self._claims.take(id)
         except OSError as error:
             reason = f"cannot write to '{self._spool}': {error.strerror}"
             self._channel.send(wire.ENDED, id, Result(time.time(), error=reason))
             return
-        if fd is None:
+        if claimed is None:
             self._channel.send(wire.TAKEN, id)
             return
         try:
-            job = Job(id, request, fd, self._spool, self._boot)
+            job = Job(claimed, request, self._spool, self._boot)
         except CannotStart as error:
-            self._report(id, fd, Result(time.time(), error=str(error)))
+            self._report(claimed, Result(time.time(), error=str(error)))
         else:
             self._running[job.pid] = job
             self._selector.register(job.pipe, selectors.EVENT_READ, job)
+            if job.deadline is not None:
+                self._supervise_at = min(self._supervise_at, job.deadline)
+
+    def _stop(self, job: Job) -> None:
+        job.stop()
+        self._supervise_at = 0
 
     def _let_go(self, job: Job) -> None:
         self._selector.unregister(job.pipe)
@@ -113,39 +121,40 @@ class Holder:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if job := self._running.get(ended[0]):
                     job.exited(ended[1])
+                    if job.stopping:
+                        self._supervise_at = 0
+                    else:
+                        self._end(job)
 
     def _supervise(self) -> None:
         now = time.monotonic()
-        for pid, job in list(self._running.items()):
-            if job.code is None and job.deadline is not None and now >= job.deadline:
+        if now < self._supervise_at:
+            return
+        self._supervise_at = math.inf
+        for job in list(self._running.values()):
+            if job.deadline is not None and now >= job.deadline:
                 job.stop(timed_out=True)
-            settled = job.stopping is None or job.stopping.advance()
-            if settled and job.code is not None:
-                del self._running[pid]
+            if job.stopping and job.stopping.advance() and job.code is not None:
                 self._end(job)
+            elif (again := now + STOPPING_POLL if job.stopping else job.deadline) is not None:
+                self._supervise_at = min(self._supervise_at, again)
 
     def _end(self, job: Job) -> None:
-        self._report(job.id, job.record_fd, job.conclude())
+        del self._running[job.pid]
+        self._report(job.record, job.conclude())
         if job.printing:
             self._lingering.add(job)
         else:
             self._let_go(job)
 
-    def _report(self, id: str, record_fd: int, result: Result) -> None:
-        if not self._save(record_fd, result):
-            self._unsaved[record_fd] = result
-        self._channel.send(wire.ENDED, id, result)
+    def _report(self, claimed: OpenRecord, result: Result) -> None:
+        if not self._save(claimed, result):
+            self._unsaved[claimed] = result
+        self._channel.send(wire.ENDED, claimed.id, result)
 
-    def _save(self, record_fd: int, result: Result) -> bool:
-        try:
-            record.append(record_fd, result)
-            if self._channel.closed:  # nobody is about to commit it, so it should survive a power cut
-                os.fsync(record_fd)
-        except OSError:
-            if os.fstat(record_fd).st_nlink:  # once unlinked, the result is in the store
-                return False
-        os.close(record_fd)
-        return True
+    def _save(self, claimed: OpenRecord, result: Result) -> bool:
+        """With no scheduler about to commit the result, it should survive a power cut."""
+        return claimed.finish(result, sync=self._channel.closed)
 
     def _has_chores(self) -> bool:
         return bool(self._unsaved or (self._channel.closed and self._running))
@@ -155,10 +164,12 @@ class Holder:
         if not self._has_chores() or time.monotonic() < self._chores_at:
             return
         self._chores_at = time.monotonic() + CHORES_POLL / 2
-        self._unsaved = {fd: result for fd, result in self._unsaved.items() if not self._save(fd, result)}
+        self._unsaved = {
+            claimed: result for claimed, result in self._unsaved.items() if not self._save(claimed, result)
+        }
         for job in self._running.values():
-            if os.path.exists(f"{self._spool}/{job.id}{record.STOP_MARK}"):
-                job.stop()
+            if os.path.exists(f"{self._spool}/{job.record.id}{record.STOP_MARK}"):
+                self._stop(job)
 
 
 def main(spool: str, boot: str, link: str, intake: str) -> None:

@@ -1,18 +1,18 @@
 """A launch's record in the spool: the claim that it starts only once, its process, and its result.
 
-A record is lines of JSON that are only appended, and a later version must be able to read them. Whoever locks
-an empty record and writes to it has claimed the launch. The lock is held until the result is written, so a
-record that is unlocked and has no result has lost its holder.
+A record is the name `ID.run`, and whoever makes that name has claimed the launch. It is a hard link to a sheet:
+lines of `ID JSON` about several launches, which are only appended, and which a later version must be able to
+read. A holder locks a sheet until all its results are written, so a record that is unlocked and has no result
+has lost its holder.
 """
 
-import fcntl
 import json
 import os
 import sys
 import time
 from typing import NamedTuple
 
-RECORD, STOP_MARK, OUTPUT = ".run", ".stop", ".out"
+RECORD, STOP_MARK, OUTPUT, SHEET = ".run", ".stop", ".out", ".sheet"
 
 
 class Claim(NamedTuple):
@@ -48,24 +48,8 @@ def process_clock() -> float:
     return time.time()
 
 
-def take(path: str) -> int | None:
-    """Open and lock a record, unless someone else has it or has had it."""
-    fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-    try:
-        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if os.fstat(fd).st_size == 0:
-            return fd
-    except BlockingIOError:
-        pass
-    except OSError:
-        os.close(fd)
-        raise
-    os.close(fd)
-    return None
-
-
-def append(fd: int, entry: Claim | Process | Result) -> None:
+def append(fd: int, id: str, entry: Claim | Process | Result) -> None:
     # The leading newline closes off whatever a full disk left of an earlier attempt.
-    data = f"\n{json.dumps([type(entry).__name__, *entry])}".encode()
+    data = f"\n{id} {json.dumps([type(entry).__name__, *entry])}".encode()
     while data:
         data = data[os.write(fd, data) :]
