@@ -28,7 +28,8 @@ def _dates(days: list[dt.date]) -> str:
 def _first_runs(side: Side) -> ByDate:
     found: ByDate = {}
     for run in side.memory.all_runs.values():
-        found.setdefault(side.follow(run.job), {}).setdefault(run.date, run)
+        if run.scheduled_at < side.window.end:
+            found.setdefault(side.follow(run.job), {}).setdefault(run.date, run)
     return found
 
 
@@ -73,6 +74,31 @@ def _overtaken(source: Run, start: Run, days: list[dt.date], catalog: Catalog) -
     return Finding("overtaken", message, (source.job, start.job), days[0])
 
 
+def out_of_turn(runs: Runs, dead: set[str]) -> Iterator[Finding]:
+    """Reactions that could still start, but no longer do, though all that they wait for goes as well as before."""
+    catalog = runs.parts[1]
+    prospects = Prospects(catalog, runs.window.start.date())
+    stopped = {owner(old.job) for old, _ in runs.pairs if old and old.runs}
+    old, new = _gone_well(runs.before), _gone_well(runs.after)
+    lost = sorted((old - new - dead) & prospects.places.keys() - catalog.schedules_of.keys())
+    recorded = {runs.after.follow(run.job) for run in runs.after.memory.all_runs.values() if run.started_at}
+    for job in (job for job in lost if job not in recorded and owner(job) in stopped):
+        sources = [found for _, found in prospects.awaited(job)]
+        known = {each for found in sources for each in found}
+        if all(sources) and known <= catalog.work.keys() and known & old <= new and known & new:
+            chain = [job]
+            for each in chain:
+                chain += [other for other in lost if other not in chain and each in prospects.follows(other)]
+            rest = f"; nor will {few(chain[1:])}" if chain[1:] else ""
+            message = f"{job} no longer starts after {few(sorted(known & new))} when every job succeeds{rest}"
+            yield Finding("chain-cut", message, tuple(chain))
+
+
+def _gone_well(side: Side) -> set[str]:
+    well = (Status.SUCCEEDED, Status.WARNING, Status.OFF_DAY)
+    return {side.follow(run.job) for run in side.memory.all_runs.values() if run.status in well}
+
+
 def missed_deadlines(runs: Runs, dead: set[str]) -> Iterator[Finding]:
     old, new = (
         {(side.follow(e.subject), e.date) for e in side.memory.journal if e.kind == "late" and e.date}
@@ -81,7 +107,9 @@ def missed_deadlines(runs: Runs, dead: set[str]) -> Iterator[Finding]:
     by_job: dict[str, list[dt.date]] = {}
     for job, day in sorted(new - old):
         by_job.setdefault(job, []).append(day)
-    started = {(each.job, each.run.date) for each in runs.after.samples if each.runs}
+    started = {
+        (each.job, each.run.date) for each in runs.after.samples if each.runs and each.time < runs.window.end
+    }
     started |= {(owner(job), day) for job, day in started}
     for job, days in by_job.items():
         if job not in dead and (days := [day for day in days if (job, day) in started]):
@@ -90,7 +118,7 @@ def missed_deadlines(runs: Runs, dead: set[str]) -> Iterator[Finding]:
 
 
 def beyond_reach(runs: Runs, dead: set[str]) -> Iterator[Finding]:
-    """A simulation has no files, mail or approvals, so it cannot show what becomes of the jobs behind them."""
+    """No sensor fires in a simulation, and no outside job reports, so the jobs behind them are out of sight."""
     catalog = runs.parts[1]
     prospects = Prospects(catalog, runs.window.start.date())
     changed = {pair.either.job for pair in runs.pairs}
@@ -106,7 +134,7 @@ def beyond_reach(runs: Runs, dead: set[str]) -> Iterator[Finding]:
             ):
                 jobs.append(job)
     if jobs:
-        message = f"runs that wait for a sensor, an approval or an outside job are not shown: {few(jobs)}"
+        message = f"runs that wait for a sensor, or an event or job from outside, are not shown: {few(jobs)}"
         yield Finding("outside", message, tuple(jobs))
 
 

@@ -77,13 +77,19 @@ def _is_real(run: RunChange) -> bool:
     return any(status and not _is_void(status) for status in (run.status_before, run.status_after))
 
 
+def _is_series(runs: list[RunChange]) -> bool:
+    """Daily or weekly, so that the first date tells the others."""
+    gaps = {(b.date - a.date).days for a, b in pairwise(runs)}
+    return len(runs) > 2 and gaps in ({1}, {7})
+
+
 def _outcome(runs: Iterable[RunChange]) -> str:
     """What is recorded where a job does not start."""
     words: dict[str, None] = {}
     for run in runs:
         for tense, status in (("was", run.status_before), ("now", run.status_after)):
             if _is_void(status) and status is not Status.OFF_DAY:
-                guess = " if a run takes 1m" if status is Status.SKIPPED else ""
+                guess = " if a run takes 1m" if status is Status.SKIPPED and "." not in run.job else ""
                 words[f"{tense} {status}" if _is_real(run) else f"{status}{guess}"] = None
     return ", ".join(words)
 
@@ -112,7 +118,7 @@ class Words:
     def lines(self, runs: list[RunChange], every_run: bool) -> Iterator[Line]:
         """For runs of one job that have one sort of change."""
         groups = list(grouped(runs, self._pattern).values())
-        if every_run or len(runs) <= LISTED:
+        if every_run or (len(runs) <= LISTED and not (len(groups) == 1 and _is_series(runs))):
             groups = [[run] for run in runs]
         elif len(groups) > LISTED:
             groups = [runs]

@@ -16,6 +16,7 @@ from reconciler.simulation.simulator import MAX_DAYS
 from reconciler.spec.catalog import Catalog
 
 DAYS = 30
+CHECKS = (effects.out_of_order, effects.out_of_turn, effects.missed_deadlines, effects.beyond_reach)
 
 
 def review(
@@ -49,7 +50,7 @@ def review(
             changes = coverage.changes()
             found += coverage.notes()
             for runs in coverage.passes:
-                for check in (effects.out_of_order, effects.missed_deadlines, effects.beyond_reach):
+                for check in CHECKS:
                     found += check(runs, chains.dead)
             if today is None and (moved := edits.retimed & edits.olds.keys() & after.targets.keys()):
                 found += effects.day_of_edit(*coverage.behind(moved), start)

@@ -9,7 +9,15 @@ from reconciler.changes.naming import owner
 from reconciler.changes.pairing import Pair, differences
 from reconciler.changes.result import RunChange
 from reconciler.changes.scope import Scope, part_of
-from reconciler.changes.sides import MAX_RUNS, Sample, Side, TooManyRuns, Window, check_size
+from reconciler.changes.sides import (
+    MAX_RUNS,
+    Sample,
+    Side,
+    TooManyRuns,
+    Window,
+    check_size,
+    look_past_the_end,
+)
 from reconciler.spec.catalog import Catalog
 
 
@@ -25,7 +33,9 @@ class Runs:
         self.parts = parts(edits, needed)
         self.before, self.after = self._simulate(most_whole)
         self._upstream = cache(self._edits_upstream)
-        self.pairs = list(differences(self.before.samples, self.after.samples))
+        look_past_the_end(window, self.before, self.after)
+        pairs = differences(self.before.samples, self.after.samples)
+        self.pairs = [pair for pair in pairs if any(each and each.time < window.end for each in pair)]
 
     @property
     def simulated(self) -> set[str]:

@@ -4,11 +4,11 @@ A job, stream or sensor reads and writes channels: the name of a job or stream (
 stream's events), an event's key, or a pool. Those that share none can meet only in the queue for a host's slots.
 """
 
-import datetime as dt
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from reconciler.changes.naming import Renames, owner
+from reconciler.changes.sides import USUAL_RUN
 from reconciler.loading.walking import Place, out_events, places, raised_by, task_of, uses
 from reconciler.spec.catalog import Catalog, Definition
 from reconciler.spec.conditions import About
@@ -21,7 +21,6 @@ OURS = "event:reconciler-run-"
 OF_ANY_RUN = ("succeeded", "skipped", "missed", "off-day", "unmet")
 OF_BAD_RUNS = ("failed", "warning")
 OF_MONITORS = ("late", "overrun", "underrun")
-USUAL_RUN = dt.timedelta(minutes=1)
 Index = dict[str, set[str]]
 
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from reconciler.engine.archive import Changes
-from reconciler.engine.inputs import Input, Revise
-from reconciler.engine.runs import Run
+from reconciler.engine.inputs import Hit, Input, Revise
+from reconciler.engine.runs import Run, Stage
+from reconciler.engine.watches import event_job
 from reconciler.errors import ReconcilerError
 from reconciler.simulation.simulator import Simulator
 from reconciler.spec.catalog import Catalog
@@ -20,6 +21,8 @@ from reconciler.timing.timetable import Timetable
 
 MAX_RUNS = 400_000
 SAMPLE_DAYS = 7
+TAIL_DAYS, TAIL_RUNS = 7, 2_000
+USUAL_RUN = dt.timedelta(minutes=1)
 
 
 class TooManyRuns(ReconcilerError):
@@ -65,14 +68,19 @@ class Sample:
     def weight(self) -> int:
         """2 for a real run, 1 for a start that came to nothing, and 0 for a job whose turn never came."""
         status = self.run.status
-        passed_over = status is Status.OFF_DAY or (status is Status.UNMET and "." in self.job)
+        passed_over = status is Status.OFF_DAY or (
+            status in (Status.UNMET, Status.SKIPPED) and "." in self.job
+        )
         return 2 if self.runs else int(not passed_over)
 
 
 class Side(Simulator):
+    """All goes well here. What an event job awaits from the world comes in a minute, or it would block its stream."""
+
     def __init__(self, base: Catalog, catalog: Catalog, window: Window, most: int) -> None:
         self.window, self._most = window, most
         self.follow: Callable[[str], str] = str
+        self._answered: set[int] = set()
         super().__init__(base if window.lead_in < window.start else catalog, window.lead_in)
         if window.lead_in < window.start:
             self.run_until(window.start)
@@ -80,14 +88,22 @@ class Side(Simulator):
         self.run_until(window.end)
 
     def step(self, inputs: Sequence[Input] = (), live: bool | None = None) -> Changes:
-        if len(self.memory.all_runs) > self._most or self.engine.state.clock.sequence > 20 * self._most:
+        most = self._most if self.now < self.window.end else 2 * MAX_RUNS
+        if len(self.memory.all_runs) > most or self.engine.state.clock.sequence > 20 * most:
             fitting = (self.now - self.window.start).days
-            raise _too_many(f"more than {self._most:,} runs, the limit", fitting)
-        return super().step(inputs, live)
+            raise _too_many(f"more than {most:,} runs, the limit", fitting)
+        changes = super().step(inputs, live)
+        for run in changes.runs.values():
+            if run.stage is Stage.WATCH and run.id not in self._answered:
+                self._answered.add(run.id)
+                source = event_job(self.engine.state, run)[1]
+                if not (source.event or source.interval):
+                    self.processes.send(Hit(self.now + USUAL_RUN, run.watch_id, {}))
+        return changes
 
     @cached_property
     def samples(self) -> list[Sample]:
-        """Those of the window, and any start that the edit itself makes missed."""
+        """Those from the start of the window on, and any start that the edit itself makes missed."""
         found = (Sample(self.follow(run.job), self.row(run).time, run) for run in self.runs())
         start = self.window.start
         return [
@@ -95,6 +111,19 @@ class Side(Simulator):
             for each in found
             if each.time >= start or (each.run.status is Status.MISSED and each.run.ended_at == start)
         ]
+
+
+def look_past_the_end(window: Window, *sides: Side) -> None:
+    """Go on for up to a week, while that is cheap, so that a run which moves across the end is not lost or gained."""
+
+    def count() -> int:
+        return max(len(side.memory.all_runs) for side in sides)
+
+    within = count()
+    most = within + max(within // 4, TAIL_RUNS) - within // max(1, window.days)
+    for day in range(1, TAIL_DAYS + 1):
+        for side in sides if count() <= most else ():
+            side.run_until(window.end + ONE_DAY * day)
 
 
 def daily_runs(catalog: Catalog, window: Window) -> dict[str, float]:

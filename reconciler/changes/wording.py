@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 
 from pydantic import JsonValue
 
@@ -14,9 +15,11 @@ from reconciler.changes.naming import few
 from reconciler.changes.patterns import CHANGES, grouped
 from reconciler.changes.result import Diff
 from reconciler.loading.problems import counted
+from reconciler.spec.days import WEEKDAYS
 from reconciler.timing.clock import local
 
 SCREEN = 12
+RANGES: dict[str, list[JsonValue]] = {"weekdays": [day[:3] for day in WEEKDAYS], "months": [*range(1, 13)]}
 PLAIN = re.compile(r"(?![-?:] )(?!.*(?:: | #))[^\s\"'\[\]{}*&!|>%@`#,](?:.*[^\s:])?")
 
 
@@ -76,7 +79,8 @@ def _lines(change: DefinitionChange) -> tuple[tuple[str, str], ...]:
 
 
 def _field_lines(change: FieldChange) -> Iterator[tuple[str, str]]:
-    old, new = change.before, change.after
+    key = change.field.rpartition(".")[2]
+    old, new = _with_ranges(change.before, key), _with_ranges(change.after, key)
     if isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
         yield "~", f"{change.field}:"
         lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0))[2:]
@@ -86,6 +90,19 @@ def _field_lines(change: FieldChange) -> Iterator[tuple[str, str]]:
     else:
         sides = (("-", old), ("+", new))
         yield from ((sign, f"{change.field}: {as_yaml(value)}") for sign, value in sides if value is not None)
+
+
+def _with_ranges(value: JsonValue, key: str) -> JsonValue:
+    """Three or more weekdays or months in a row, as in mon-fri."""
+    if isinstance(value, dict):
+        return {name: _with_ranges(each, name) for name, each in value.items()}
+    if not isinstance(value, list):
+        return value
+    if not (names := RANGES.get(key)) or not all(each in names for each in value):
+        return [_with_ranges(each, "") for each in value]
+    rows = groupby(enumerate(value), lambda pair: names.index(pair[1]) - pair[0])
+    spans = ([name for _, name in row] for _, row in rows)
+    return [each for span in spans for each in ([f"{span[0]}-{span[-1]}"] if len(span) > 2 else span)]
 
 
 def as_yaml(value: JsonValue, nested: bool = False) -> str:

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -59,6 +60,7 @@ def diff(
     from reconciler.changes.base import load_base
     from reconciler.changes.review import review
     from reconciler.loading.loader import Loader
+    from reconciler.spec.catalog import Catalog
 
     if as_json and format is not Format.TEXT:
         raise typer.BadParameter("give either --json or --format")
@@ -70,14 +72,14 @@ def diff(
         after = loader.load(warnings=False).checked()
         now = datetime.now(UTC).replace(microsecond=0)
         moment = localize(start, after.settings.timezone) if start else now
-        if base is None:
+        if base is None and (db or _has_store(state)):
             from reconciler.cli.session import Session
             from reconciler.runtime.drift import Actual
 
             actual = Actual(Session(state, db, system or after.settings.system, env).store, after)
             before, found = actual.catalog, actual.review(moment if start else None, days, whole)
         else:
-            before = load_base(base, loader)
+            before = load_base(base, loader) if base else Catalog()
             found = review(before, after, moment, days, whole=whole)
     if as_json:
         print_json(found)
@@ -93,6 +95,14 @@ def diff(
         say(f"failed on: {', '.join(met)}")
     if met or (exit_code and (found.definitions or found.warnings)):
         raise typer.Exit(1)
+
+
+def _has_store(state: Path) -> bool:
+    from reconciler.store.sqlite import FILE
+
+    if not (found := (state / FILE).exists()):
+        say(f"There is no store in '{state}', so everything is new. To compare with a commit, give --base.")
+    return found
 
 
 def _conditions(given: list[str]) -> set[str]:

@@ -27,7 +27,7 @@ from reconciler.store.store import Store
 from reconciler.store.tables import DEFINITIONS, ORDERS
 
 Key = tuple[str, str]
-REPAIR = "the scheduler repairs that, or: reconciler apply"
+REPAIR = "a running scheduler repairs that, as does: reconciler apply"
 
 
 class Actual:
@@ -47,16 +47,11 @@ class Actual:
 
     def review(self, start: dt.datetime | None, days: int | None, whole: bool) -> Diff:
         """With no `start` it is now, and the store's own orders and runs say what becomes of today."""
-        drift = list(self._definition_drift())
         engine = Engine(replace(self._snapshot, catalog=self.catalog), self._history, lambda _: False)
-        orders = self._misfiled_orders()
         self._step(engine)
         revision = engine.state.clock.revision
         replanned = self._step(engine, Revise(self._now, self.catalog, revision, replan=True)).orders
-        if self._revisions and self._revisions[0].versions == data_versions() and not self._tampered:
-            orders.update(replanned)
-        if orders and self._is_current():
-            drift.append(Finding("drift", f"the store's plan is wrong about {few(sorted(orders))}; {REPAIR}"))
+        drift = [*self._definition_drift(), *self._plan_drift(set(replanned))]
         applied = self._step(engine, Revise(self._now, self._desired, revision + 1, replan=True))
         found = review(
             self.catalog,
@@ -101,9 +96,23 @@ class Actual:
 
     def _definition_drift(self) -> Iterator[Finding]:
         if self._tampered:
-            names = few([f"{kind} {name}" for kind, name in sorted(self._tampered)])
+            names = few(
+                [kind if kind == "Settings" else f"{kind} {name}" for kind, name in sorted(self._tampered)]
+            )
             jobs = tuple(sorted(name for kind, name in self._tampered if kind in ("Job", "Stream")))
             yield Finding("drift", f"{names} changed in the store without a revision; {REPAIR}", jobs)
+
+    def _plan_drift(self, replanned: set[str]) -> Iterator[Finding]:
+        """Planning again changes nothing, unless the rows, or the holiday or time zone data, have changed."""
+        if replanned and self._revisions and not self._tampered:
+            same_data = self._revisions[0].versions == data_versions()
+            cause = "" if same_data else ", perhaps as the holiday or time zone data has changed"
+            yield Finding(
+                "drift", f"the store's plan is wrong about {few(sorted(replanned))}{cause}; {REPAIR}"
+            )
+        if misfiled := sorted(self._misfiled_orders()):
+            message = f"the store's plan is wrong about {few(misfiled)}; a running scheduler repairs that"
+            yield Finding("drift", message)
 
     def _misfiled_orders(self) -> set[str]:
         """Orders still to come whose rows are filed under another time than the one that they hold."""

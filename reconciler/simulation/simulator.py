@@ -11,7 +11,7 @@ from reconciler.collector import no_collection
 from reconciler.engine.archive import Changes, Snapshot
 from reconciler.engine.effects import Effect, Kill, Launch
 from reconciler.engine.engine import Engine
-from reconciler.engine.inputs import Began, Ended, Input, Revise
+from reconciler.engine.inputs import Began, Ended, Hit, Input, Revise
 from reconciler.engine.records import Clock
 from reconciler.engine.runs import Kind, Run, Stage
 from reconciler.errors import ReconcilerError
@@ -46,17 +46,17 @@ class Processes:
         self.outcomes = outcomes
         self.usual = Outcome()
         self.counts: Counter[tuple[str, str]] = Counter()
-        self.due: list[tuple[dt.datetime, int, Began | Ended]] = []
+        self.due: list[tuple[dt.datetime, int, Began | Ended | Hit]] = []
         self.sent = 0
 
     def perform(self, effects: Iterable[Effect], now: dt.datetime) -> None:
         for effect in effects:
             if isinstance(effect, Launch):
                 if effect.agent:
-                    self._send(Began(now, effect.id, effect.agent))
-                self._send(self._ending(effect, now))
+                    self.send(Began(now, effect.id, effect.agent))
+                self.send(self._ending(effect, now))
             elif isinstance(effect, Kill):
-                self._send(Ended(now, effect.id, TERMINATED))
+                self.send(Ended(now, effect.id, TERMINATED))
 
     def take(self, now: dt.datetime) -> list[Input]:
         found: list[Input] = []
@@ -64,7 +64,7 @@ class Processes:
             found.append(heapq.heappop(self.due)[2])
         return found
 
-    def _send(self, news: Began | Ended) -> None:
+    def send(self, news: Began | Ended | Hit) -> None:
         self.sent += 1
         heapq.heappush(self.due, (news.at, self.sent, news))
 
