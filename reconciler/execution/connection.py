@@ -58,8 +58,8 @@ class Connection:
 
     def send(self, kind: int, id: str, body: tuple[Any, ...] = ()) -> None:
         channel = self.open()
-        channel.send(kind, id, body)
-        self._watch(channel)
+        channel.queue(kind, id, body)
+        channel.flush(self._selector)
 
     def receive(self) -> list[tuple[int, str, tuple[Any, ...]]]:
         """What the holder has said. If it has died, `is_open` is false afterwards."""
@@ -70,8 +70,11 @@ class Connection:
                 self.was_woken = bool(self._alarm.recv(4096))
             elif channel := self._channel:
                 messages += channel.receive()
-                channel.flush()
-                self._watch(channel)
+                channel.flush(self._selector)
+                if channel.closed:
+                    self._selector.unregister(channel.socket)
+                    channel.socket.close()
+                    self._channel = None
         return messages
 
     def wake(self) -> None:
@@ -96,15 +99,6 @@ class Connection:
         self._selector.close()
         self._alarm.close()
         self._bell.close()
-
-    def _watch(self, channel: Channel) -> None:
-        if channel.closed:
-            self._selector.unregister(channel.socket)
-            channel.socket.close()
-            self._channel = None
-        else:
-            events = selectors.EVENT_READ | (selectors.EVENT_WRITE if channel.unsent else 0)
-            self._selector.modify(channel.socket, events)
 
     def _spawn(self, link: int) -> None:
         spool = self._spool

@@ -19,7 +19,7 @@ from reconciler.errors import ReconcilerError
 from reconciler.execution.connection import Connection
 from reconciler.execution.holder import wire
 from reconciler.execution.holder.record import Result
-from reconciler.execution.logs import log_path
+from reconciler.execution.logs import log_name
 from reconciler.execution.orphans import Orphan
 from reconciler.execution.requests import inherited_environment, request_for
 from reconciler.execution.spool import Spool, is_locked
@@ -51,7 +51,7 @@ class Executor:
         self._state = state.absolute()
         self._spool = Spool(self._state / "spool")
         self._connection: Connection | None = None
-        self._inherited: tuple[frozenset[str], dict[bytes, bytes]] | None = None
+        self._briefed: tuple[wire.Channel, frozenset[str]] | None = None
         self._handed: dict[str, _Attempt] = {}
         self._followed: dict[str, _Attempt] = {}
         self._ended: list[Ended] = []
@@ -171,22 +171,28 @@ class Executor:
 
     def _hand_over(self, attempt: _Attempt) -> None:
         launch = attempt.launch
-        log = str(log_path(self._state, launch.run))
-        if self._inherited is None or self._inherited[0] is not self.hidden:
-            self._inherited = self.hidden, inherited_environment(self.hidden)
+        log = f"{self._state}/{log_name(launch.run)}"
         if attempt.stop:
             request = wire.Request(launch.job, log, refusal="cancelled before it started")
         else:
-            request = request_for(launch, attempt.root, log, self._inherited[1])
+            request = request_for(launch, attempt.root, log)
         attempt.handovers += 1
         self._removable.discard(launch.id)
         try:
+            self._brief()
             self._line.send(wire.START, launch.id, request)
             self._handed[launch.id] = attempt
         except OSError as error:
             logger.warning("cannot start the process that holds the jobs: %s", error)
             self._followed[launch.id] = attempt
             self._look_later()
+
+    def _brief(self) -> None:
+        """A holder is told once what its jobs inherit, and again when that changes."""
+        channel = self._line.open()
+        if self._briefed != (channel, self.hidden):
+            channel.queue(wire.INHERIT, "", (inherited_environment(self.hidden),))
+        self._briefed = channel, self.hidden
 
     def _follow(self, attempt: _Attempt) -> None:
         first = not self._followed

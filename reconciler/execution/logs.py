@@ -9,7 +9,11 @@ RUNS_PER_DIRECTORY = 1000
 
 def log_path(state: Path, run_id: int) -> Path:
     """The file is absent for a run that never started a process."""
-    return state / f"logs/{run_id // RUNS_PER_DIRECTORY}/{run_id}.log"
+    return state / log_name(run_id)
+
+
+def log_name(run_id: int) -> str:
+    return f"logs/{run_id // RUNS_PER_DIRECTORY}/{run_id}.log"
 
 
 def newest_logged(state: Path) -> int:

@@ -26,7 +26,7 @@ def inherited_environment(hidden: frozenset[str]) -> dict[bytes, bytes]:
     return {os.fsencode(name): os.fsencode(value) for name, value in env.items()}
 
 
-def request_for(launch: Launch, root: Path, log: str, inherited: dict[bytes, bytes]) -> Request:
+def request_for(launch: Launch, root: Path, log: str) -> Request:
     try:
         if not launch.argv:
             raise ReconcilerError("the command is empty")
@@ -36,10 +36,9 @@ def request_for(launch: Launch, root: Path, log: str, inherited: dict[bytes, byt
             launch.job,
             log,
             argv=tuple(_encode(word, "the command") for word in launch.argv),
-            inherited=inherited,
             env=_variables(launch.env) | secrets,
             secrets=tuple(secrets.values()),
-            root=os.path.abspath(root),
+            root=str(root) if root.is_absolute() else os.path.abspath(root),
             directory=launch.directory or "",
             user=launch.user,
             timeout=launch.timeout,

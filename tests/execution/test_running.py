@@ -176,3 +176,14 @@ def test_switching_users_takes_root(idle_host, monkeypatch):
     )
     host.start()
     assert "not permitted to run as the user 'root'" in host.run("true", user="root").error
+
+
+def test_what_is_hidden_later_and_a_new_holder_both_get_the_environment(host, monkeypatch):
+    monkeypatch.setenv("SHOWN", "3")
+    monkeypatch.setenv("TOKEN", "4")
+    command = "exit $((SHOWN + ${TOKEN:-0}))"
+    assert host.run(command).code == 7
+    host.executor.hidden = frozenset({"TOKEN"})
+    assert host.run(command, id="2.1").code == 3
+    host.kill_holder()
+    assert host.run(command, id="3.1").code == 3

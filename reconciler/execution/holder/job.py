@@ -9,7 +9,7 @@ from .claims import OpenRecord
 from .group import Stopping
 from .log import Log
 from .record import Claim, Process, Result
-from .spawn import CannotStart
+from .spawn import CannotStart, Environment
 from .wire import Request
 
 CHUNK = 64 << 10
@@ -17,7 +17,9 @@ MOST_IN_A_PIPE = 1 << 20
 
 
 class Job:
-    def __init__(self, claimed: OpenRecord, request: Request, spool: str, boot: str) -> None:
+    def __init__(
+        self, claimed: OpenRecord, request: Request, inherited: Environment, spool: str, boot: str
+    ) -> None:
         """Start the process, or raise CannotStart."""
         self.record = claimed
         self.code: int | None = None
@@ -34,7 +36,7 @@ class Job:
         except OSError as error:
             raise CannotStart(f"cannot write the log '{request.log}': {error.strerror}") from None
         try:
-            self.pid = self._start(spool, boot)
+            self.pid = self._start(inherited, spool, boot)
         except CannotStart as error:
             self._log.note(f"not started: {error}")
             self._log.close()
@@ -43,7 +45,7 @@ class Job:
         with suppress(OSError):  # needed only if we die, and then the process can be searched for
             claimed.append(Process(self.pid, record.process_clock()))
 
-    def _start(self, spool: str, boot: str) -> int:
+    def _start(self, inherited: Environment, spool: str, boot: str) -> int:
         request = self._request
         if request.refusal:
             raise CannotStart(request.refusal)
@@ -58,7 +60,7 @@ class Job:
             raise CannotStart(f"cannot write to '{error.filename or spool}': {error.strerror}") from None
         os.set_blocking(self.pipe, False)
         try:
-            return spawn.spawn(request, user, self._output, self._write_end)
+            return spawn.spawn(request, inherited, user, self._output, self._write_end)
         except CannotStart:
             os.close(self.pipe)
             os.close(self._write_end)

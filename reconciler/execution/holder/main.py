@@ -13,11 +13,13 @@ from . import record, setup, wire
 from .claims import Claims, OpenRecord
 from .job import Job
 from .record import Result
-from .spawn import CannotStart
+from .spawn import CannotStart, Environment
 
 STOPPING_POLL = 0.02
 CHORES_POLL = 0.25
 LONGEST_SLEEP = 3600.0
+BACKLOG, GATHER = 2, 0.01
+"""With more starts waiting than this, endings are gathered for so long, and then share one commit."""
 
 
 class Holder:
@@ -36,6 +38,8 @@ class Holder:
         self._claims = Claims(spool)
         self._supervise_at = math.inf  # no job needs a look before then
         self._chores_at = 0.0
+        self._inherited: Environment = {}
+        self._answer_by = 0.0
 
     def run(self) -> None:
         while self._intake is not None or self._running or self._lingering or self._unsaved:
@@ -52,8 +56,10 @@ class Holder:
             if reap:
                 self._reap()
             self._supervise()
-            self._serve()
             self._answer()
+            if self._inbox:
+                self._serve()
+                self._answer()
             self._chores()
 
     def _patience(self) -> float:
@@ -64,21 +70,24 @@ class Holder:
 
     def _serve(self) -> None:
         """Take one request only, so that a burst of starts does not hold up endings and output."""
-        if self._inbox:
-            kind, id, body = self._inbox.popleft()
-            if kind == wire.START:
-                self._start(id, wire.Request(*body))
-            elif job := next((job for job in self._running.values() if job.record.id == id), None):
-                self._stop(job)
+        kind, id, body = self._inbox.popleft()
+        if kind == wire.START:
+            self._start(id, wire.Request(*body))
+        elif kind == wire.INHERIT:
+            [self._inherited] = body
+        elif job := next((job for job in self._running.values() if job.record.id == id), None):
+            self._stop(job)
 
     def _answer(self) -> None:
         if self._intake is None:
             return
         channel = self._channel
         if not channel.closed:
-            channel.flush()
-            events = selectors.EVENT_READ | (selectors.EVENT_WRITE if channel.unsent else 0)
-            self._selector.modify(channel.socket, events)
+            now = time.monotonic()
+            if channel.unsent and len(self._inbox) > BACKLOG and now < self._answer_by:
+                return
+            self._answer_by = now + GATHER
+            channel.flush(self._selector)
         elif not self._inbox:
             self._selector.unregister(channel.socket)
             self._claims.retire()
@@ -91,13 +100,13 @@ class Holder:
             claimed = self._claims.take(id)
         except OSError as error:
             reason = f"cannot write to '{self._spool}': {error.strerror}"
-            self._channel.send(wire.ENDED, id, Result(time.time(), error=reason))
+            self._channel.queue(wire.ENDED, id, Result(time.time(), error=reason))
             return
         if claimed is None:
-            self._channel.send(wire.TAKEN, id)
+            self._channel.queue(wire.TAKEN, id)
             return
         try:
-            job = Job(claimed, request, self._spool, self._boot)
+            job = Job(claimed, request, self._inherited, self._spool, self._boot)
         except CannotStart as error:
             self._report(claimed, Result(time.time(), error=str(error)))
         else:
@@ -150,7 +159,7 @@ class Holder:
     def _report(self, claimed: OpenRecord, result: Result) -> None:
         if not self._save(claimed, result):
             self._unsaved[claimed] = result
-        self._channel.send(wire.ENDED, claimed.id, result)
+        self._channel.queue(wire.ENDED, claimed.id, result)
 
     def _save(self, claimed: OpenRecord, result: Result) -> bool:
         """With no scheduler about to commit the result, it should survive a power cut."""

@@ -32,11 +32,13 @@ def is_other(user: pwd.struct_passwd) -> bool:
     return user.pw_uid != os.geteuid()
 
 
-def spawn(request: Request, user: pwd.struct_passwd | None, output: str, pipe: int) -> int:
+def spawn(
+    request: Request, inherited: Environment, user: pwd.struct_passwd | None, output: str, pipe: int
+) -> int:
     """Start the process as the leader of a new session, printing into `pipe`. Give its pid."""
     directory = directory_of(request.root, request.directory, user)
     env = {
-        **(request.inherited or {}),
+        **inherited,
         **(_login(user) if user else {}),
         b"PWD": os.fsencode(directory),
         **(request.env or {}),

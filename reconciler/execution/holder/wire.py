@@ -1,11 +1,15 @@
 """What passes between a scheduler and its own holder. Both are one version, so the format may change."""
 
 import marshal
+import selectors
 import socket
 from typing import Any, NamedTuple
 
-START, STOP, ENDED, TAKEN = range(4)
-"""A message is (kind, launch id, body). TAKEN: the launch was claimed elsewhere, so look in the spool."""
+START, STOP, ENDED, TAKEN, INHERIT = range(5)
+"""A message is (kind, launch id, body).
+
+TAKEN: the launch was claimed elsewhere, so look in the spool. INHERIT: the environment for all later starts.
+"""
 
 
 class Request(NamedTuple):
@@ -16,9 +20,8 @@ class Request(NamedTuple):
     refusal: str | None = None
     """Why it must not start. It is claimed, logged and recorded like any other."""
     argv: tuple[bytes, ...] = ()
-    inherited: dict[bytes, bytes] | None = None
     env: dict[bytes, bytes] | None = None
-    """Wins over `inherited`, and over the variables that describe the user."""
+    """Wins over what is inherited, and over the variables that describe the user."""
     secrets: tuple[bytes, ...] = ()
     root: str = "/"
     directory: str = ""
@@ -36,13 +39,15 @@ class Channel:
         self.closed = False
         self.unsent = bytearray()
         self._received = bytearray()
+        self._blocked = False
 
-    def send(self, kind: int, id: str, body: tuple[Any, ...] = ()) -> None:
+    def queue(self, kind: int, id: str, body: tuple[Any, ...] = ()) -> None:
+        """It leaves at the next `flush`."""
         data = marshal.dumps((kind, id, tuple(body)))
         self.unsent += len(data).to_bytes(4) + data
-        self.flush()
 
-    def flush(self) -> None:
+    def flush(self, selector: selectors.BaseSelector) -> None:
+        """Send what fits. `selector` has the socket, and is made to wake when the rest will."""
         try:
             while self.unsent:
                 del self.unsent[: self.socket.send(self.unsent)]
@@ -50,6 +55,9 @@ class Channel:
             pass
         except ConnectionError:
             self.unsent.clear()  # `receive` finds the end, after whatever the peer sent first
+        if self._blocked != bool(self.unsent):
+            self._blocked = not self._blocked
+            selector.modify(self.socket, selectors.EVENT_READ | (selectors.EVENT_WRITE * self._blocked))
 
     def receive(self) -> list[tuple[int, str, tuple[Any, ...]]]:
         try:
