@@ -38,8 +38,9 @@ def _prepare(folder: Path, count: int) -> list[str]:
 def _session(folder: Path, fresh: bool = False) -> Session:
     file = folder / "stamps"
     file.unlink(missing_ok=True)
-    if fresh:
-        shutil.rmtree(folder / ".reconciler", ignore_errors=True)
+    if fresh and (folder / ".reconciler").exists():
+        with scratch() as aside:
+            shutil.move(folder / ".reconciler", aside)
     with ours.Served(folder) as served:
         served.run(["link-0"], file, LINKS)
         return Session(

@@ -1,11 +1,13 @@
 """Taking turns, medians and verdicts. A shared machine drifts, so only figures of one run are compared."""
 
+import atexit
 import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -62,8 +64,15 @@ class Bench:
 
 @contextmanager
 def scratch() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="reconciler-bench-", ignore_cleanup_errors=True) as name:
-        yield Path(name)
+    """It stays until the whole run is over: a mass deletion slows the file system for whoever is measured next."""
+    yield Path(tempfile.mkdtemp(dir=_scratch_root().name))
+
+
+@cache
+def _scratch_root() -> "tempfile.TemporaryDirectory[str]":
+    root = tempfile.TemporaryDirectory(prefix="reconciler-bench-", ignore_cleanup_errors=True)
+    atexit.register(root.cleanup)
+    return root
 
 
 def timed(action: Callable[[], object]) -> float:
