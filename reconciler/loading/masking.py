@@ -10,9 +10,17 @@ USER_INFO = re.compile(r"(?<=://)[^\s/@]*:(?![$%{])\S*@")
 URL_KEY = re.compile(r"(\burl:\s*[\"']?[\w+.-]+://)\S+")
 SUSPECT = re.compile(rf"(?:{SECRET_TEXT.pattern})[^\s\"']*")
 KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY.*", re.DOTALL)
+INDENTED = re.compile(r"^ +.*", re.MULTILINE)
+ENTRY = re.compile(r"""(?<![\w-])([\w-]+)(["']?: +["']?)([^\s,{}[\]"'][^,{}"']*)""")
+
+
+def _masked_entries(line: re.Match[str]) -> str:
+    """An indented line may be YAML, as where an error quotes its file."""
+    return ENTRY.sub(lambda each: f"{each[1]}{each[2]}{masked(each[3], each[1])}", line[0])
 
 
 def masked_text(text: str) -> str:
+    text = INDENTED.sub(_masked_entries, text)
     text = USER_INFO.sub(f"{MASK}@", KEY_BLOCK.sub(MASK, text))
     return SUSPECT.sub(MASK, URL_KEY.sub(rf"\1{MASK}", text))
 

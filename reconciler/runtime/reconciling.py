@@ -11,6 +11,7 @@ from pathlib import Path
 from reconciler.changes.definitions import DefinitionChange, compare, pruned
 from reconciler.engine.inputs import Input, Reject, Revise
 from reconciler.engine.records import Entry
+from reconciler.loading.masking import masked_text
 from reconciler.runtime import git
 from reconciler.runtime.watcher import Offer
 from reconciler.spec.catalog import Catalog
@@ -66,7 +67,8 @@ def decide(
     """With `thorough`, trust nothing: compare with the rows themselves, and regenerate the whole plan."""
     last, catalog = revisions.applied(store), offer.catalog
     if catalog is None:
-        return _reject(store, last, Attempt(now, offer.origin, offer.summary, offer.errors))
+        errors = tuple(map(masked_text, offer.errors))
+        return _reject(store, last, Attempt(now, offer.origin, offer.summary, errors))
     if store.backend.shared and (system := catalog.settings.system) != store.system:
         summary = f"these are the definitions of system '{system}' (`system` in Settings), and this is '{store.system}'"
         return _reject(store, last, Attempt(now, offer.origin, summary))
