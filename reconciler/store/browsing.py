@@ -38,6 +38,15 @@ _OUTLINES = sa.select(*(RUNS.c[name] for name in Outline._fields)).where(
 _LATEST = _OUTLINES.where(RUNS.c.job == sa.bindparam("job")).order_by(RUNS.c.id.desc()).limit(10)
 
 
+def _field(store: Store, table: sa.Table, name: str) -> sa.ColumnElement[object]:
+    """A field of a row's body, which is null at its default. A variable of the same name is not taken for it."""
+    if store.backend.shared:
+        # PostgreSQL reads no field of a document that spells a NUL anywhere.
+        body = sa.func.replace(table.c.body, r"\u0000", r"\u0020")
+        return sa.cast(body, sa.JSON).op("->>")(sa.literal(name, sa.Text))
+    return sa.func.json_extract(table.c.body, f"$.{name}")
+
+
 def _outlines(store: Store, query: sa.Executable, **values: object) -> list[Outline]:
     return sorted(map(Outline._make, store.rows(query, system=store.system, **values)))
 
@@ -102,7 +111,7 @@ def event_jobs_waiting(store: Store) -> list[Run]:
 def failures_since(store: Store, since: dt.datetime, statuses: Collection[Status]) -> list[Outline]:
     """The runs that ended so, and were not rerun."""
     chosen = RUNS.c.status.in_([status.value for status in statuses])
-    standing = ~RUNS.c.body.contains('"replaced_by":', autoescape=True)
+    standing = _field(store, RUNS, "replaced_by").is_(None)
     return _outlines(store, _OUTLINES.where(RUNS.c.ended_at >= since.timestamp(), chosen, standing))
 
 
@@ -111,10 +120,6 @@ def _job_states(store: Store, condition: Condition) -> list[JobState]:
         store.mine(RECORDS, RECORDS.c.kind == JobState.__name__, condition)
     )
     return sorted((decode(JobState, body) for (body,) in store.rows(query)), key=lambda job: job.name)
-
-
-def job_states(store: Store, names: Collection[str]) -> dict[str, JobState]:
-    return {job.name: job for job in _job_states(store, RECORDS.c.key.in_(names))}
 
 
 def marked_jobs(store: Store) -> list[JobState]:
@@ -158,10 +163,8 @@ def orders_left(store: Store, day: dt.date) -> int:
 
 def stalled_orders(store: Store, before: dt.datetime) -> list[Order]:
     """Those due by then that will not start unless someone resumes or submits them."""
-    body = ORDERS.c.body
-    stalled = body.contains('"suspended":true') | ~body.contains('"submitted":true')
-    orders = _orders(store, ORDERS.c.due < before.timestamp(), stalled)
-    return [order for order in orders if order.suspended or not order.submitted]
+    stalled = _field(store, ORDERS, "suspended").is_not(None) | _field(store, ORDERS, "submitted").is_(None)
+    return _orders(store, ORDERS.c.due < before.timestamp(), stalled)
 
 
 def entries(

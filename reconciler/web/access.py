@@ -61,7 +61,7 @@ async def _caller(request: Request, reader: Reading, bearer: Bearer) -> AccessTo
 Caller = Annotated[AccessToken | None, Depends(_caller)]
 
 
-def _allowed(caller: AccessToken | None, role: Role) -> AccessToken:
+def allowed(caller: AccessToken | None, role: Role) -> AccessToken:
     if not caller:
         raise _unauthorized("this needs a token, such as the one in the file `token` of the state directory")
     if not caller.may(role):
@@ -72,15 +72,15 @@ def _allowed(caller: AccessToken | None, role: Role) -> AccessToken:
 async def may_read(request: Request, caller: Caller) -> None:
     request.state.caller = caller
     if caller or not request.app.state.exposure.local:
-        _allowed(caller, Role.READ)
+        allowed(caller, Role.READ)
 
 
 async def _operator(caller: Caller) -> AccessToken:
-    return _allowed(caller, Role.OPERATOR)
+    return allowed(caller, Role.OPERATOR)
 
 
 async def _emitter(caller: Caller) -> AccessToken:
-    return _allowed(caller, Role.EMIT)
+    return allowed(caller, Role.EMIT)
 
 
 Operator = Annotated[AccessToken, Depends(_operator)]
@@ -88,7 +88,7 @@ Emitter = Annotated[AccessToken, Depends(_emitter)]
 
 
 def _sign_in(request: Request, response: Response, reader: Reader, token: AccessToken | None) -> Response:
-    value, secure = _session(reader, _allowed(token, Role.READ)), request.url.scheme == "https"
+    value, secure = _session(reader, allowed(token, Role.READ)), request.url.scheme == "https"
     response.set_cookie(_cookie(reader), value, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax")
     return response
 

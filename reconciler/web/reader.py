@@ -33,9 +33,12 @@ class Reader:
             try:
                 return view(self._current(), *args, **kwargs)
             except StoreError:
-                # The connection may be broken for good.
-                self._estate = None
-                raise
+                broken, self._estate = self._estate, None
+                if not broken:
+                    raise
+                broken.store.close()
+            # The connection may have broken long ago, while nobody was looking.
+            return view(self._current(), *args, **kwargs)
 
         return await asyncio.wrap_future(self._thread.submit(work))
 

@@ -29,7 +29,6 @@ TEMPLATES = jinja2.Environment(
     auto_reload=False,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
-    lstrip_blocks=True,
 )
 TEMPLATES.filters.update(wording.FILTERS)
 TEMPLATES.globals.update(

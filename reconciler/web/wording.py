@@ -11,6 +11,8 @@ from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from ruamel.yaml import YAML
+from ruamel.yaml.nodes import Node
+from ruamel.yaml.representer import SafeRepresenter
 
 LOOKS: dict[str, tuple[str, str]] = {
     word: (tone, symbol)
@@ -97,9 +99,25 @@ def months(year: int) -> list[tuple[str, list[list[dt.date | None]]]]:
     ]
 
 
+class _Compact(SafeRepresenter):
+    """A short list of words goes on one line, and a script on as many as it has."""
+
+    def words(self, items: list[object]) -> Node:
+        short = all(isinstance(each, str | int) for each in items) and len(str(items)) < 60
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=short)
+
+    def text(self, value: str) -> Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", value, style="|" if "\n" in value else None)
+
+
+_Compact.add_representer(list, _Compact.words)
+_Compact.add_representer(str, _Compact.text)
+
+
 @lru_cache(maxsize=64)
 def _yaml(body: str) -> str:
-    writer, text = YAML(typ="safe"), io.StringIO()
+    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.Representer = _Compact
     writer.default_flow_style, writer.width = False, 10_000
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     writer.dump(json.loads(body), text)

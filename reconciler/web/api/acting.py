@@ -10,11 +10,11 @@ from starlette.concurrency import run_in_threadpool
 from reconciler.engine import commands as c
 from reconciler.errors import Refused, Unknown
 from reconciler.runtime.client import Unanswered, request
-from reconciler.web.access import Emitter, Operator
+from reconciler.web.access import Emitter, Operator, allowed
 from reconciler.web.api import bodies as b
 from reconciler.web.api.reading import Name
 from reconciler.web.reader import Reader, Reading
-from reconciler.web.tokens import AccessToken, digest_of
+from reconciler.web.tokens import AccessToken, Role, digest_of
 from reconciler.web.whatif.preview import preview
 
 STORED = {"model": b.Outcome, "description": "It is stored and will be carried out; the scheduler is busy."}
@@ -29,18 +29,20 @@ Key = Annotated[
 class Sender:
     reader: Reader
     response: Response
-    who: str
+    token: AccessToken
     key: str | None
 
     async def send(self, command: c.Command, body: b.Action) -> b.Outcome:
         if body.dry_run:
-            answer = await self.reader.read(preview, command, self.who)
+            # What an event would release tells of the definitions.
+            allowed(self.token, Role.READ)
+            answer = await self.reader.read(preview, command, self.token.name)
         else:
             try:
                 with closing(await self.reader.connect()) as store:
                     state = self.reader.state
                     answer = await run_in_threadpool(
-                        request, store, state, command, self.who, body.reason, self.key
+                        request, store, state, command, self.token.name, body.reason, self.key
                     )
             except Unanswered as error:
                 self.response.status_code = 202
@@ -53,7 +55,7 @@ class Sender:
 def _sender(call: Request, response: Response, reader: Reader, token: AccessToken, key: str | None) -> Sender:
     """A key counts for one token and one address, so that senders who number alike do not silence each other."""
     scoped = digest_of(f"{token.name}\n{call.method} {call.scope['path']}\n{key}") if key else None
-    return Sender(reader, response, token.name, scoped)
+    return Sender(reader, response, token, scoped)
 
 
 async def _operating(

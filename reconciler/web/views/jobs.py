@@ -163,7 +163,8 @@ def job_detail(estate: Estate, name: str, day: dt.date | None) -> JobDetail:
         target, _, step = name.partition(".")
         coming = [order for order in orders if order.target == target and order.open][:NEXT]
         record, usual = state.jobs.get(name) or JobState(name), usual_duration(runs[:SAMPLE])
-        drawn = graph_of_run(estate, runs[0]) if runs and runs[0].revision == estate.revision else None
+        current = work and runs and runs[0].definition == catalog.definition_of(name).digest
+        drawn = graph_of_run(estate, runs[0]) if current else None
         return JobDetail(
             name=name,
             kind=_kind(work) if work else "outside" if ":" in name or "@" in name else "removed",

@@ -9,6 +9,7 @@ from reconciler.runtime.neighbours import AgentView, agents_of
 from reconciler.spec.sensors import SOURCES, Sensor
 from reconciler.web.estate import Estate
 from reconciler.web.views.paging import Paged
+from reconciler.web.whatif.sandbox import Sandbox, present
 
 PLACES = ("path", "name", "host", "unit")
 
@@ -61,17 +62,24 @@ class PoolLine:
     name: str
     description: str
     slots: int
+    used: int
 
 
 @dataclass(frozen=True)
 class Agents:
+    """`running` is how many of the `max_running` local slots are taken."""
+
     max_running: int
+    running: int
     agents: list[AgentView]
     pools: list[PoolLine]
 
 
 def agents(estate: Estate) -> Agents:
+    with estate.store.reading():
+        state = Sandbox(estate, estate.store, present(estate, estate.store, [])).state
     pools = [
-        PoolLine(name, pool.description, pool.slots) for name, pool in sorted(estate.catalog.pools.items())
+        PoolLine(name, pool.description, pool.slots, state.pooled[name])
+        for name, pool in sorted(estate.catalog.pools.items())
     ]
-    return Agents(estate.settings.max_running, agents_of(estate.store), pools)
+    return Agents(estate.settings.max_running, state.busy[""], agents_of(estate.store), pools)

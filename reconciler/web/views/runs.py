@@ -54,12 +54,19 @@ def runs(estate: Estate, filters: RunFilters) -> Runs:
 
 
 @dataclass(frozen=True)
+class Approval:
+    run: int
+    job: str
+    question: str
+
+
+@dataclass(frozen=True)
 class RunDetail:
     """`received` and `output` are the passing information; `children` a stream's jobs or a cycle's passes."""
 
     run: RunView
     kind: Kind
-    question: str | None
+    approvals: list[Approval]
     attempts: tuple[Attempt, ...]
     waits: tuple[Wait, ...]
     received: dict[str, str]
@@ -88,7 +95,11 @@ def run_detail(estate: Estate, id: int) -> RunDetail:
         return RunDetail(
             run=shown_run(run),
             kind=run.kind,
-            question=question_of(run),
+            approvals=[
+                Approval(each.id, each.job, question)
+                for each in (run, *reversed(children))
+                if (question := question_of(each)) is not None
+            ],
             attempts=run.attempts,
             waits=run.waits,
             received=masked(run.info),

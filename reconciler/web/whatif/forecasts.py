@@ -74,7 +74,8 @@ class Forecasts:
                     return
         except Exception:
             log.exception("cannot work out what is expected for %s", day)
-            forecast.stale_at = time.monotonic() + USUAL_SECONDS
+            forecast.expected = Expected(0, whole=False)
+            forecast.stale_at = time.monotonic() + 4 * FRESH_SECONDS
         work.close()
         forecast.working = False
         self.made += 1

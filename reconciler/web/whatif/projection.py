@@ -14,7 +14,7 @@ from reconciler.engine.archive import Changes, Snapshot
 from reconciler.engine.effects import Effect, Launch
 from reconciler.engine.inputs import Hit, Input
 from reconciler.engine.orders import Order
-from reconciler.engine.records import Clock, JobState
+from reconciler.engine.records import Clock, JobState, SensorState
 from reconciler.engine.runs import Run, Stage
 from reconciler.simulation.simulator import Processes
 from reconciler.spec.scenarios import Outcome
@@ -85,7 +85,7 @@ class Projection:
             for job in store.records(JobState)
         ]
         orders = self.history.orders_of(eve) + self.history.orders_of(self.day)
-        return Snapshot(clock, estate.catalog, orders=orders, jobs=jobs)
+        return Snapshot(clock, estate.catalog, orders=orders, jobs=jobs, sensors=store.records(SensorState))
 
     def steps(self) -> Iterator[None]:
         """Fill in `expected`, pausing after each small piece of work."""
