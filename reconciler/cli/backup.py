@@ -1,12 +1,13 @@
-"""`backup` and `restore`, for a store in SQLite."""
+"""`backup` and `restore`."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from reconciler.cli.options import STATE, Db, Json, State
+from reconciler.cli.options import STATE, Db, Json, State, System
 from reconciler.cli.output import print_json, printable, working
 from reconciler.errors import Refused
 from reconciler.timing.clock import iso
@@ -46,24 +47,33 @@ def backup(
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(help="A file that `backup` made.")],
+    file: Annotated[Path | None, typer.Argument(help="A file that `backup` made; none with --db.")] = None,
     state: State = STATE,
     db: Db = None,
+    system: System = None,
     as_json: Json = False,
 ) -> None:
     """Put a backup in the store's place, with every job on hold so that nothing runs twice.
 
-    The scheduler must be stopped. The former store is kept.
+    The scheduler must be stopped. The former store is kept. On PostgreSQL, run pg_restore and then this, with
+    no file, before any scheduler or agent connects.
 
     Example: reconciler restore /var/backups/reconciler/reconciler-20260302T030000Z.db
     """
     from reconciler.runtime import restoring
     from reconciler.runtime.client import whoami
+    from reconciler.store.store import open_store
 
-    if db:
-        raise Refused("PostgreSQL is restored with pg_restore; follow the steps in docs/reliability.md")
+    if file and db:
+        raise Refused("on PostgreSQL, load the dump with pg_restore, and then run this with no file")
+    if not (file or db):
+        raise typer.BadParameter("give the file that `backup` made")
     with working("Restoring"):
-        done = restoring.restore(file, state, whoami())
+        if file:
+            done = restoring.restore(file, state, whoami())
+        else:
+            with closing(open_store(state, db, system)) as store:
+                done = restoring.adopt(store, state, whoami())
     if as_json:
         print_json(done)
         return

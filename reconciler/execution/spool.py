@@ -89,10 +89,6 @@ class Spool:
         except FileNotFoundError:
             return ""
 
-    def disown(self) -> None:
-        """Take a new identity, for a store that has gone back in time: its launches may have run since."""
-        self._name.unlink(missing_ok=True)
-
     def newest_run(self) -> int:
         return max((int(id.partition(".")[0]) for id in self.ids()), default=0) if self.path.exists() else 0
 

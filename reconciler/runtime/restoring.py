@@ -5,19 +5,26 @@ to start nothing unasked, and only then put in place.
 """
 
 import datetime as dt
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reconciler.engine.commands import Control
+from reconciler.engine.inputs import Ended
 from reconciler.engine.records import Clock, JobState
 from reconciler.engine.runs import SCHEDULED
-from reconciler.errors import ReconcilerError
+from reconciler.errors import ReconcilerError, Refused
 from reconciler.execution.logs import newest_logged
 from reconciler.execution.spool import Spool
 from reconciler.runtime.client import request
-from reconciler.runtime.ledger import Ledger
-from reconciler.store import backup
+from reconciler.runtime.ledger import Ledger, now
+from reconciler.runtime.local import Host
+from reconciler.store import backup, news
 from reconciler.store.store import Store, open_store
+
+UNSEEN_RUNS = 1_000_000
+"""The run numbers to skip where agents, whose spools we cannot read, may have used some since the backup."""
 
 
 @dataclass(frozen=True)
@@ -32,24 +39,54 @@ class Restored:
 
 
 def restore(file: Path, state: Path, who: str) -> Restored:
-    spool = Spool(state / "spool")
     with backup.staged(file, state) as stage:
-        store = open_store(stage)
-        try:
-            if not (clock := store.record(Clock)):
-                raise ReconcilerError(f"'{file}' cannot be restored: no definitions were ever applied to it")
-            as_of, held = clock.now, [job.name for job in store.records(JobState) if job.hold]
-            # A new run must not take the number, and with it the log or the result, of one that is forgotten.
-            clock.last_run = max(clock.last_run, newest_logged(state), spool.newest_run())
-            with store.writing():
-                store.set_record(Clock, clock)
-            request(store, stage, Control("hold", all=True), who, f"restored from {file.name}")
-            passed, unfinished = _pass_over_the_gap(store)
-        finally:
-            store.close()
-        spool.disown()
+        with closing(open_store(stage)) as store:
+            done = _disarm(store, stage, state, who, f"restored from {file.name}")
         replaced = backup.swap(stage, state)
-    return Restored(as_of, passed, unfinished, held, str(replaced) if replaced else None)
+    return replace(done, replaced=str(replaced) if replaced else None)
+
+
+def adopt(store: Store, state: Path, who: str) -> Restored:
+    """Make safe a system that PostgreSQL's own tools have restored."""
+    from reconciler.store import launches
+
+    if store.backend.is_served():
+        raise Refused(f"a scheduler is running on '{store.backend.name}'; stop it first")
+    with store.writing():
+        untaken = launches.disown(store)
+        news.tell(store, store.system, [Ended(now(), id, None) for id in untaken])
+    return _disarm(store, state, store.backend.home(state), who, "restored", skip=UNSEEN_RUNS)
+
+
+def _disarm(store: Store, state: Path, home: Path, who: str, reason: str, skip: int = 0) -> Restored:
+    """`home` has the logs and the spool of the runs that the store has forgotten."""
+    with _as_writer(store), store.writing():
+        if not (clock := store.record(Clock)):
+            raise ReconcilerError("the backup cannot be restored: no definitions were ever applied to it")
+        as_of, held = clock.now, [job.name for job in store.records(JobState) if job.hold]
+        # A new run must not take the number, and with it the log or the result, of one that is forgotten.
+        clock.last_run = max(clock.last_run + skip, newest_logged(home), Spool(home / "spool").newest_run())
+        store.set_record(Clock, clock)
+    request(store, state, Control("hold", all=True), who, reason)
+    with _as_writer(store):
+        passed, unfinished = _pass_over_the_gap(store)
+        with store.writing():
+            store.set_record(Host, _anonymous(store.record(Host) or Host("")))
+    return Restored(as_of, passed, unfinished, held, None)
+
+
+@contextmanager
+def _as_writer(store: Store) -> Iterator[None]:
+    store.backend.lock_writer(wait=True)
+    try:
+        yield
+    finally:
+        store.backend.unlock_writer()
+
+
+def _anonymous(host: Host) -> Host:
+    """A launch with no record may since have run and been forgotten, so no spool can vouch that it did not."""
+    return Host("", host.directory, {id: _anonymous(maker) for id, maker in host.adopted.items()})
 
 
 def _pass_over_the_gap(store: Store) -> tuple[int, int]:

@@ -88,6 +88,13 @@ def cancel(store: Store, id: str) -> bool:
     return False
 
 
+def disown(store: Store) -> list[str]:
+    """For a store that has gone back in time, whose launches may have run since. Gives those now dropped."""
+    store.execute(LAUNCHES.update().where(store.mine(LAUNCHES)).values(spool=""))
+    unclaimed = store.mine(LAUNCHES, LAUNCHES.c.agent.is_(None))
+    return [id for (id,) in store.rows(LAUNCHES.delete().where(unclaimed).returning(LAUNCHES.c.id))]
+
+
 def dropped(store: Store) -> set[int]:
     """The tickets that were taken from the queue, and whose launches no agent has claimed."""
     in_queue = sa.exists().where(_TICKETS.c.id == LAUNCHES.c.ticket, _QUEUED)

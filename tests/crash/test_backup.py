@@ -2,12 +2,15 @@
 
 import sqlite3
 import stat
+import subprocess
 from contextlib import closing
+from functools import partial
 
 import pytest
 
-from tests.crash.rig import MARK, NIGHT, whole_night
-from tests.serving import until
+from tests.cluster import programs
+from tests.crash.rig import MARK, NIGHT, WAIT, whole_night
+from tests.serving import Server, until
 
 
 def test_what_ran_after_the_backup_does_not_run_again(rig):
@@ -53,6 +56,66 @@ def test_a_job_that_still_runs_is_collected_after_a_restore(rig):
         assert rig.settled(2) == whole_night()
 
 
+def test_what_was_waiting_in_the_backup_does_not_start_by_itself(rig):
+    rig.write(f"""
+        {{kind: Settings, max_running: 1}}
+        ---
+        {{kind: Job, name: retrying, command: '{MARK}; exit 1', retry: {{times: 1, delay: 1h}}}}
+        ---
+        {{kind: Job, name: busy, command: '{MARK}; {WAIT}'}}
+        ---
+        {{kind: Job, name: queued, command: '{MARK}'}}
+        ---
+        {{kind: Job, name: probe, command: "true"}}
+    """)
+    with rig.serve():
+        for job in ("retrying", "busy", "queued"):
+            rig.cli("run", job)
+        until(lambda: len(rig.started) == 2)
+        rig.cli("backup", "copy.db")
+        rig.release()
+        rig.set_clock("2027-03-01 02:00")
+        rig.settled(3)
+    assert rig.json("restore", "copy.db")["unfinished"] == 3
+    with rig.serve():
+        rig.cli("release", "probe")
+        rig.cli("run", "probe", "--wait")
+        assert len(rig.started) == 4
+        for job in ("retrying", "queued"):
+            rig.cli("cancel", job)
+        rig.cli("release", "--all")
+        assert [run[2] for run in rig.settled(4)] == ["cancelled", "lost", "cancelled", "succeeded"]
+    assert len(rig.started) == 4
+
+
+def test_what_ran_after_a_dump_of_postgresql_does_not_run_again(rig, cluster):
+    url, restored = cluster.new_database(), cluster.new_database()
+    rig.project.env["RECONCILER_DB"] = url
+    remote = f"command: '{MARK}; {WAIT}', agent: far, directory: definitions"
+    jobs = "".join(f"    ---\n    {{kind: Job, name: {name}, {remote}}}\n" for name in ("x", "y"))
+    rig.write(NIGHT + jobs + "    ---\n    {kind: Agent, name: far, slots: 2}")
+    agent = partial(Server, rig.project, "far", verb="agent")
+    with rig.serve():
+        rig.begin_night()
+        rig.cli("run", "x")
+        with agent():
+            until(lambda: len(rig.started) == 2)
+        rig.cli("run", "y")  # so one job runs here, one runs on the agent, and one is in the agent's queue
+        subprocess.run([programs() / "pg_dump", "-Fc", "-f", rig.root / "dump", url], check=True)
+        assert "stop it first" in rig.cli("restore", code=1).stderr
+        rig.release()
+        with agent():
+            rig.settled(4)
+    subprocess.run([programs() / "pg_restore", "-d", restored, rig.root / "dump"], check=True)
+    rig.project.env["RECONCILER_DB"] = restored
+    rig.cli("restore")
+    rig.cli("release", "--all")
+    with rig.serve(), agent():
+        assert [run[2] for run in rig.settled(3)] == ["lost"] * 3
+        rig.cli("run", "x", "--wait")
+    assert len(rig.started) == 5 and rig.history()[-1]["id"] > 1_000_000
+
+
 def test_a_backup_of_a_busy_store_is_one_moment_and_restores_elsewhere(rig):
     links = (f"{{kind: Job, name: j{n}, command: '{MARK}', after: j{(n - 1) % 200}}}" for n in range(200))
     rig.write("\n---\n".join(links))
@@ -81,6 +144,7 @@ def test_a_backup_of_a_busy_store_is_one_moment_and_restores_elsewhere(rig):
         ("backup copy.db --state nowhere", "no store"),
         ("backup good.db --force --state damaged", "not a database"),
         ("backup copy.db --db postgresql:///x", "pg_dump"),
+        ("restore good.db --db postgresql:///x", "pg_restore"),
         ("restore absent.db", "no file"),
         ("restore damaged/store.db", "not a database"),
         ("restore empty.db", "no tables"),
