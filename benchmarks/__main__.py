@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import definitions, growth, machine, starts
+from benchmarks import agents, definitions, growth, machine, starts
 from benchmarks.scoring import Bench
 from benchmarks.sides import airflow
 
@@ -21,14 +21,16 @@ WORKLOADS: dict[str, Callable[[Bench], None]] = {
     "simulate": definitions.simulate,
     "estate": growth.estate,
     "history": growth.history,
+    "agents": agents.race,
 }
-MODULES = ("agents", "dashboard", "review", "sensors")
-"""These have no rival and set their own counts. Each is a module with a `main()`."""
+MODULES = ("dashboard", "review", "sensors")
+"""These set their own counts and rounds. Each has a `main()`, which exits 1 if it misses a target."""
 
 
 def parse() -> argparse.Namespace:
     names = [*WORKLOADS, *MODULES]
-    parser = argparse.ArgumentParser("python -m benchmarks", epilog="Exits 1 if a target is missed.")
+    epilog = f"{', '.join(MODULES)} set their own counts and rounds. Exits 1 if a target is missed."
+    parser = argparse.ArgumentParser("python -m benchmarks", epilog=epilog)
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(names)}")
     add(
@@ -50,6 +52,17 @@ def parse() -> argparse.Namespace:
     return options
 
 
+def run_module(bench: Bench, name: str) -> None:
+    print(f"\n{name}", flush=True)
+    try:
+        importlib.import_module(f"benchmarks.{name}").main()
+        met = True
+    except SystemExit as ending:
+        met = not ending.code
+    bench.title = name
+    bench.target("all of its targets", met)
+
+
 def main() -> None:
     options = parse()
     del sys.argv[1:]
@@ -62,8 +75,7 @@ def main() -> None:
         if name in WORKLOADS:
             WORKLOADS[name](bench)
         else:
-            print(f"\n{name}", flush=True)
-            importlib.import_module(f"benchmarks.{name}").main()
+            run_module(bench, name)
     print(f"\n{bench.summary()}")
     sys.exit(bool(bench.missed))
 

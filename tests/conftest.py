@@ -25,8 +25,13 @@ class Project:
 
     def cli(self, *args, code=0, input=None):
         """Run `reconciler ARGS`, and check its exit code unless that is None."""
-        done = subprocess.run(
-            [sys.executable, "-m", "reconciler", *map(str, args)],
+        done = self.execute([*map(str, args)], input)
+        assert code is None or done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def execute(self, args, input):
+        return subprocess.run(
+            [sys.executable, "-m", "reconciler", *args],
             cwd=self.root,
             env=self.env,
             input=input,
@@ -34,8 +39,6 @@ class Project:
             text=True,
             timeout=120,
         )
-        assert code is None or done.returncode == code, done.stdout + done.stderr
-        return done
 
     def json(self, *args, code=0):
         return json.loads(self.cli(*args, "--json", code=code).stdout)

@@ -125,15 +125,22 @@ def beyond_reach(runs: Runs, dead: set[str]) -> Iterator[Finding]:
     touched = {*runs.edits.causes, *changed, *map(owner, changed)}
     sides = (runs.before, runs.after)
     started = {s.follow(run.job) for s in sides for run in s.memory.all_runs.values() if _got_through(run)}
-    jobs = []
-    for job in sorted(prospects.places.keys() - started - dead - changed):
-        if job in touched or not touched.isdisjoint(prospects.follows(job)):
-            sources = [found for _, found in prospects.awaited(job)]
-            if any(
-                not found or all(_is_outside(catalog, each, started) for each in found) for found in sources
-            ):
-                jobs.append(job)
-    if jobs:
+    unseen = prospects.places.keys() - started - dead - changed
+    followers: dict[str, list[str]] = {}
+    front = []
+    for job in unseen:
+        for source in prospects.follows(job):
+            followers.setdefault(source, []).append(job)
+        if any(
+            all(_is_outside(catalog, each, started) for each in found) for _, found in prospects.awaited(job)
+        ):
+            front.append(job)
+    behind = set(front)
+    while front:
+        further = set(followers.get(front.pop(), ())) - behind
+        behind |= further
+        front += further
+    if jobs := sorted(job for job in behind if not touched.isdisjoint((job, *prospects.follows(job)))):
         message = f"runs that wait for a sensor, or an event or job from outside, are not shown: {few(jobs)}"
         yield Finding("outside", message, tuple(jobs))
 

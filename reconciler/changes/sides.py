@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from zoneinfo import ZoneInfo
 
 from reconciler.engine.archive import Changes
@@ -11,10 +11,12 @@ from reconciler.engine.inputs import Hit, Input, Revise
 from reconciler.engine.runs import Run, Stage
 from reconciler.engine.watches import event_job
 from reconciler.errors import ReconcilerError
+from reconciler.loading.walking import places, raised_by
 from reconciler.simulation.simulator import Simulator
 from reconciler.spec.catalog import Catalog
 from reconciler.spec.jobs import Stream, Target
 from reconciler.spec.status import FINAL, RAN, Status
+from reconciler.spec.values import compile_pattern
 from reconciler.timing.clock import ONE_DAY, period_of, period_start
 from reconciler.timing.dayset import days_from
 from reconciler.timing.timetable import Timetable
@@ -81,6 +83,7 @@ class Side(Simulator):
         self.window, self._most = window, most
         self.follow: Callable[[str], str] = str
         self._answered: set[int] = set()
+        self._is_raised = cache(partial(_is_raised, (base, catalog)))
         super().__init__(base if window.lead_in < window.start else catalog, window.lead_in)
         if window.lead_in < window.start:
             self.run_until(window.start)
@@ -97,7 +100,7 @@ class Side(Simulator):
             if run.stage is Stage.WATCH and run.id not in self._answered:
                 self._answered.add(run.id)
                 source = event_job(self.engine.state, run)[1]
-                if not (source.event or source.interval):
+                if not (source.interval or (source.event and self._is_raised(source.event.name))):
                     self.processes.send(Hit(self.now + USUAL_RUN, run.watch_id, {}))
         return changes
 
@@ -111,6 +114,14 @@ class Side(Simulator):
             for each in found
             if each.time >= start or (each.run.status is Status.MISSED and each.run.ended_at == start)
         ]
+
+
+def _is_raised(catalogs: Sequence[Catalog], pattern: str) -> bool:
+    """Whether a simulation can itself raise an event of such a name."""
+    works = (place for catalog in catalogs for target in catalog.targets.values() for place in places(target))
+    names = [key.partition(":")[2] for place in works for key in raised_by(place)]
+    names += (name for each in catalogs for name, it in each.sensors.items() if it.event or it.interval)
+    return "reconciler-" in pattern or any(map(compile_pattern(pattern).fullmatch, names))
 
 
 def look_past_the_end(window: Window, *sides: Side) -> None:

@@ -33,7 +33,7 @@ class Edit:
 
 
 def summary(diff: Diff) -> str:
-    changes = Counter(run.change for run in diff.runs)
+    changes = Counter[str](run.change for run in diff.runs)
     parts = [(changes[word], word) for word in CHANGES if changes[word]]
     runs = [
         f"{count:,} {word}" if n else f"{counted(count, 'run')} {word}"
@@ -81,7 +81,11 @@ def _lines(change: DefinitionChange) -> tuple[tuple[str, str], ...]:
 def _field_lines(change: FieldChange) -> Iterator[tuple[str, str]]:
     key = change.field.rpartition(".")[2]
     old, new = _with_ranges(change.before, key), _with_ranges(change.after, key)
-    if isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
+    if key == "command" and type(old) is not type(new):
+        # Here a list of one is not the same as its item: it runs without a shell.
+        sides = (("-", old), ("+", new))
+        yield from ((sign, f"{change.field}: {_command(each)}") for sign, each in sides if each is not None)
+    elif isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
         yield "~", f"{change.field}:"
         lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=0))[2:]
         yield from ((line[0], f"  {line[1:]}") for line in lines if line[0] != "@")
@@ -90,6 +94,12 @@ def _field_lines(change: FieldChange) -> Iterator[tuple[str, str]]:
     else:
         sides = (("-", old), ("+", new))
         yield from ((sign, f"{change.field}: {as_yaml(value)}") for sign, value in sides if value is not None)
+
+
+def _command(value: JsonValue) -> str:
+    return (
+        f"[{', '.join(as_yaml(each, True) for each in value)}]" if isinstance(value, list) else as_yaml(value)
+    )
 
 
 def _with_ranges(value: JsonValue, key: str) -> JsonValue:

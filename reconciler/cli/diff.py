@@ -69,7 +69,8 @@ def diff(
     fatal = _conditions(fail_on or [])
     with working("Comparing"):
         loader = Loader(path, env)
-        after = loader.load(warnings=False).checked()
+        loaded = loader.load(warnings=False)
+        after = loaded.checked()
         now = datetime.now(UTC).replace(microsecond=0)
         moment = localize(start, after.settings.timezone) if start else now
         if base is None and (db or _has_store(state)):
@@ -91,6 +92,8 @@ def diff(
         from reconciler.cli.diff_text import Page
 
         typer.echo(Page(found, every_run))
+    if loaded.doubt:
+        say(loaded.doubt)
     if met := sorted(fatal & _facts(found)):
         say(f"failed on: {', '.join(met)}")
     if met or (exit_code and (found.definitions or found.warnings)):

@@ -38,6 +38,8 @@ def test(
         ):
             for row in rows:
                 typer.echo(f"  {word + ':':12}{printable(row)}")
+    if suite.doubt:
+        say(suite.doubt)
     failed = sum(not result.passed for result in results)
     if not results:
         say("No Scenario has `expect`; `reconciler test --update` writes it.")

@@ -31,6 +31,11 @@ class Loaded:
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.severity == "error"]
 
+    @property
+    def doubt(self) -> str | None:
+        """The warning that the environment may be misspelt, which is given even when no others are."""
+        return next((each.headline for each in self.problems if each.code == "unknown-environment"), None)
+
     def checked(self) -> Catalog:
         """The catalog; raises Invalid if there is none."""
         if self.catalog is None:
@@ -56,7 +61,7 @@ class Judge:
         problems = list(_combine(estates))
         if limited and env not in environments and not (env is None and every_environment):
             problem = limited[0].problem(_environment_fault(env, environments))
-            if env is None or (self._warnings and not is_silenced(problem, limited[0])):
+            if env is None or not is_silenced(problem, limited[0]):
                 problems.append(problem)
         valid = all(problem.severity != "error" for problem in problems)
         named = tuple(sorted({path for estate in estates for path in estate.named_files}))

@@ -70,6 +70,8 @@ class Controller:
             self._first_look()
             self._recover()
             self._pass(first=True)
+            while self._check_inbox and not self.bell.stopping:
+                self._pass(first=True)
             self._act(effect for effect in self.engine.intended() if isinstance(effect, Watch))
             self.watcher.start(self._offer)
             self.notifier.start()
@@ -159,8 +161,6 @@ class Controller:
         for line in narrate(changes, self.engine.state.now):
             self.tell(line)
         self._pulse.beat()
-        if first and self._check_inbox:
-            self._pass(first=True)
 
     def _commit(self, step: Step) -> bool:
         """Try until it is stored, since nothing may happen before that. False if told to stop first."""

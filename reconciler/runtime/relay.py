@@ -7,6 +7,7 @@ from reconciler.engine.archive import Changes
 from reconciler.engine.effects import Effect, Kill, Launch, Unwatch, Watch
 from reconciler.engine.inputs import Ended
 from reconciler.engine.state import State
+from reconciler.engine.watches import is_congested
 from reconciler.runtime import exchange
 from reconciler.runtime.secrecy import secret_names
 from reconciler.store import launches, news, revisions, roster, watches
@@ -14,7 +15,6 @@ from reconciler.store.news import News
 from reconciler.store.roster import Duties
 from reconciler.store.store import Store
 
-BATCH = 1000
 PATROL_SECONDS = 2.0
 
 
@@ -23,15 +23,18 @@ class Relay:
         self._store, self._state = store, state
         self.taken: list[int] = []
         """The news that the next commit removes."""
-        self._limit: int | None = None
+        self._first = True
+        self._sensors: set[str] = set()
         self._dropped: set[int] = set()
         self._patrol_at = 0.0
 
     def read(self) -> tuple[list[News], bool]:
         """The news, and whether there may be more. At first all of it, so that an outage replays in order."""
-        limit, self._limit = self._limit, BATCH
-        self.taken, items = news.waiting(self._store, limit)
-        return items, len(self.taken) == limit
+        held = {watch for watch in self._sensors if is_congested(self._state, watch)}
+        first, self._first = self._first, False
+        self.taken, items, heard = news.waiting(self._store, first, held)
+        self._sensors = held | heard
+        return items, not first and len(self.taken) >= news.BATCH
 
     def write(self, changes: Changes, revised: bool) -> None:
         """The caller holds the step's transaction, and clears `taken` once that is committed."""

@@ -36,7 +36,7 @@ class Suite:
     def _load(self) -> list[Case]:
         loader = self._loader
         loaded = loader.load(warnings=False)
-        each_env = {loader.env: loaded}
+        each_env, self.doubt = {loader.env: loaded}, loaded.doubt
         if loaded.environments and not loader.env:
             each_env = {
                 env: loader.beside(loader.path, env).load(warnings=False) for env in loaded.environments

@@ -1,44 +1,68 @@
 """What agents and other systems tell a controller.
 
 It is kept apart from the inbox, so that an agent can be allowed to report without being allowed to command.
+What sensors tell is read apart from the rest, so that a flood can wait here and keep no result waiting.
 """
 
 import logging
 from collections.abc import Collection, Iterable
-from typing import Any, get_args
-
-import sqlalchemy as sa
+from typing import Any, NamedTuple, get_args
 
 from reconciler.engine.inputs import Began, Ended, Health, Hit, Posted, Raised
 from reconciler.errors import ReconcilerError
 from reconciler.store.codec import decode, encode
+from reconciler.store.roster import postgres_of
 from reconciler.store.store import Store
 from reconciler.store.tables import NEWS
 
 News = Began | Ended | Hit | Health | Posted | Raised
 KINDS: dict[str, Any] = {kind.__name__: kind for kind in get_args(News)}
-_WAITING = sa.select(NEWS.c.id, NEWS.c.kind, NEWS.c.body).where(NEWS.c.system == sa.bindparam("system"))
-_OLDEST = _WAITING.order_by(NEWS.c.id).limit(sa.bindparam("limit"))
+BATCH = 1000
+_OLDEST = f"""
+    (SELECT id, kind, sensor, body FROM news WHERE system = %(system)s AND sensor IS NULL
+        ORDER BY id LIMIT %(limit)s)
+    UNION ALL
+    (SELECT id, kind, sensor, body FROM news WHERE system = %(system)s AND sensor IS NOT NULL
+        AND sensor <> ALL(%(held)s::text[]) ORDER BY id LIMIT {BATCH})
+    ORDER BY id
+"""
 
 logger = logging.getLogger(__name__)
 
 
+class Waiting(NamedTuple):
+    ids: list[int]
+    """By which to `drop` it."""
+    items: list[News]
+    sensors: set[str]
+
+
 def tell(store: Store, system: str, items: Iterable[News]) -> None:
     """The caller holds the transaction, and wakes that system."""
-    store.put(NEWS, [{"system": system, "kind": type(item).__name__, "body": encode(item)} for item in items])
+    rows = [
+        {"system": system, "kind": type(i).__name__, "sensor": _sensor(i), "body": encode(i)} for i in items
+    ]
+    store.put(NEWS, rows)
 
 
-def waiting(store: Store, limit: int | None) -> tuple[list[int], list[News]]:
-    """The oldest, and the ids by which to `drop` them."""
-    rows, items = store.rows(_OLDEST, system=store.system, limit=limit), []
-    for id, kind, body in rows:
+def _sensor(item: News) -> str | None:
+    return item.watch if isinstance(item, Hit | Health) and item.watch.startswith("sensor/") else None
+
+
+def waiting(store: Store, whole: bool, held: Collection[str]) -> Waiting:
+    """A batch from the sensors that are not `held`, and a batch or the `whole` of the rest."""
+    values = {"system": store.system, "limit": None if whole else BATCH, "held": list(held)}
+    with store.explaining():
+        rows = postgres_of(store).driver.execute(_OLDEST, values).fetchall()
+    items = []
+    for id, kind, _, body in rows:
         try:
             items.append(decode(KINDS[kind], body))
         except (KeyError, ReconcilerError):
             logger.warning("row %d of the table 'news' cannot be read, and is dropped", id)
-    return [row[0] for row in rows], items
+    return Waiting([row[0] for row in rows], items, {row[2] for row in rows if row[2]})
 
 
-def drop(store: Store, ids: Collection[int]) -> None:
+def drop(store: Store, ids: list[int]) -> None:
     if ids:
-        store.connection.exec_driver_sql("DELETE FROM news WHERE id = ANY(%s::bigint[])", (str(set(ids)),))
+        postgres_of(store).driver.execute("DELETE FROM news WHERE id = ANY(%s::bigint[])", [ids])

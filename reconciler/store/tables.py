@@ -196,10 +196,14 @@ class NewsRow(SQLModel, table=True):
     """What agents and other systems have to tell the controller. It goes in the commit that acts on it."""
 
     __tablename__ = "news"
-    __table_args__ = (sa.Index("news_in_order", "system", "id"),)
+    __table_args__ = (
+        _partial("news_in_order", "sensor IS NULL", "system", "id"),
+        _partial("news_of_sensors", "sensor IS NOT NULL", "system", "id"),
+    )
     id: int | None = _serial()
     system: str = _column()
     kind: str = _column()
+    sensor: str | None = _column()
     body: str = _column()
 
 

@@ -9,8 +9,6 @@ import threading
 
 from reconciler.web.process import Setup
 
-NICENESS = 10
-
 
 def _end_with_the_scheduler() -> None:
     os.read(sys.stdin.fileno(), 1)
@@ -18,7 +16,6 @@ def _end_with_the_scheduler() -> None:
 
 
 def main() -> None:
-    os.nice(NICENESS)
     setup = Setup(**json.loads(sys.stdin.readline()))
     threading.Thread(target=_end_with_the_scheduler, daemon=True).start()
     import uvicorn

@@ -4,7 +4,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from tests.conftest import Project
+from tests.quick import QuickProject
 from tests.serving import Server, until
 
 
@@ -17,7 +17,7 @@ class Site:
 
     def host(self, name, db=None):
         (self.root / name).mkdir(exist_ok=True)
-        project = Project(self.root / name, db or self.db)
+        project = QuickProject(self.root / name, db or self.db)
         project.env["SITE"] = str(self.root)
         return project
 

@@ -164,3 +164,26 @@ def test_an_agent_needs_a_database_and_a_definition(site, project):
     site.main.write(documents(agent("etl-1")))
     site.main.cli("apply")
     assert "did you mean 'etl-1'" in site.main.cli("agent", "etl1", code=1).stderr
+
+
+def test_a_flood_of_hits_waits_in_the_store_and_keeps_no_result_waiting(site):
+    count = 5000
+    tree = site.main.write(
+        documents(
+            agent("a"),
+            {"kind": "Sensor", "name": "line", "agent": "a", "log": {"path": "app.log", "match": "hit"}},
+            job("slow", WAIT, after="event:line", overlap="queue"),
+            job("other", agent="a"),
+        )
+    )
+    log = site.host("a").write("", "app.log")
+    site.agent("a"), site.serve()
+    until(lambda: site.sql("SELECT 1 FROM positions"))
+    log.write_text("hit\n" * count)
+    tally = "SELECT (SELECT count(*) FROM runs WHERE job = 'slow'), count(*) FROM news WHERE kind = 'Hit'"
+    until(lambda: sum(site.sql(tally)[0]) == count, what=lambda: site.sql(tally))
+    site.main.cli("run", "other", "--wait")
+    [(taken, waiting)] = site.sql(tally)
+    assert waiting >= count / 2 and taken + waiting == count
+    tree.write_text(tree.read_text().replace("event:line", "event:else"))
+    until(lambda: site.sql(tally)[0][1] == 0)

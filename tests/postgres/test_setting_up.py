@@ -12,6 +12,7 @@ from reconciler.store.store import open_store
 from tests.cluster import PASSWORD, free_port
 from tests.conftest import Project
 from tests.postgres.estates import STAMP, agent, chain, documents, job, succeeded
+from tests.quick import QuickProject
 
 MANUAL = Path(__file__).parents[2] / "docs/postgresql.md"
 
@@ -67,7 +68,7 @@ def test_the_migrations_give_the_declared_tables(any_project):
 
 def test_a_copied_store_goes_on_in_postgresql_with_its_running_job(site, cluster):
     jobs = chain(3, waits=1)
-    plain = Project(site.main.root)
+    plain = QuickProject(site.main.root)
     plain.env["SITE"] = str(site.root)
     plain.write(documents({"kind": "Settings", "system": "east"}, *jobs, job("daily", when={"at": "3:00"})))
     server = site.serve(plain)

@@ -116,4 +116,5 @@ def test_both_sides_are_read_for_the_environment(project, git):
     project.write(text.replace("dev-1", "dev-2"))
     project.cli("diff", "--base", "HEAD", "--exit-code", "--env", "prod")
     assert "dev-1 -> dev-2" in project.cli("diff", "--base", "HEAD", "--env", "dev").stdout
+    assert "did you mean 'prod'" in project.cli("diff", "--base", "HEAD", "--env", "prd").stderr
     assert "choose one of dev, prod" in project.cli("diff", "--base", "HEAD", code=1).stderr

@@ -72,3 +72,5 @@ def test_the_day_of_the_edit(change):
 def test_jobs_behind_a_sensor_are_said_to_be_out_of_sight(change):
     text = "{kind: Sensor, name: s, file: {path: /in/a}}\n{kind: Job, name: j, command: x, after: 'event:s'}"
     assert change(text, ("/in/a", "/in/b")).messages["outside"].endswith("are not shown: j")
+    text += "\n{kind: Job, name: k, command: x, after: j}"
+    assert change(text, ("after: j", "after: j, delay: 1h")).messages["outside"].endswith("are not shown: k")

@@ -141,13 +141,28 @@ STEPS = """
 """
 
 
-@pytest.mark.parametrize("source", ["{approval: ok}", "{file: {path: /in/x}}, timeout: 2h"])
+@pytest.mark.parametrize(
+    "source", ["{approval: ok}", "{file: {path: /in/x}}, timeout: 2h", "{event: {name: x}}"]
+)
 def test_an_event_job_does_not_hide_what_comes_after_it(change, source):
     waiting = STEPS.replace("a: {command: x}", f"a: {{wait_for: {source}}}")
     assert change(STEPS, waiting).diff.runs == []
     found = change(waiting, ("18:00", "19:00"))
     assert "s.c  26 days: 18:01 to 19:01" in found.text()
     assert found.codes == []
+
+
+def test_an_event_job_waits_for_an_event_that_a_job_raises(change):
+    text = STEPS.replace("a: {command: x}", "a: {wait_for: {event: {name: 'e.*'}}}")
+    found = change(
+        text + "{kind: Job, name: j, command: x, when: {at: '20:00'}, out: {create: e1}}", ("20:00", "21:00")
+    )
+    assert "s.c  26 days: 20:01 to 21:01" in found.text()
+
+
+def test_a_command_that_loses_its_shell_is_told_from_what_it_was(change):
+    text = change("{kind: Job, name: a, command: run}", ("run", "[run]")).text()
+    assert [line.strip() for line in text.splitlines()[-2:]] == ["- command: run", "+ command: [run]"]
 
 
 def test_a_job_that_stops_its_chain_on_an_off_day_gains_no_run(change):

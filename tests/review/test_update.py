@@ -83,6 +83,7 @@ def test_every_environment_is_tested_unless_one_is_named(project):
         ("prod", True, []),
     ]
     assert project.cli("test", "--env", "prod").stdout == "passed  s\n"
+    assert "did you mean 'prod'" in project.cli("test", "--env", "prd", code=1).stderr
     assert "has other runs in 'prod'" in project.cli("test", "--update", code=1).stderr
     assert file.read_text() == text
     assert project.cli("test", "--update", "--env", "dev").stdout == "updated  s\n"

@@ -53,7 +53,7 @@ def test_a_run_changes_status_live_and_its_log_is_followed_as_text(page, site):
     page.goto("/jobs/chatty")
     page.get_by_role("button", name="Run", exact=True).click()
     confirm(page, "chatty")
-    page.get_by_role("link", name="Open the run").click()
+    page.locator("#history tbody a").click()
     expect(page.locator("#status")).to_contain_text("running")
     expect(page.locator("#log")).to_have_text(f"first {MARKUP}")
     page.evaluate("window.sameDocument = true")

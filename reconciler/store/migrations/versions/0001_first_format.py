@@ -79,8 +79,9 @@ def upgrade() -> None:
     op.create_table("positions", _key("system"), _key("watch"), _key("key"), _has("value"), sqlite_with_rowid=False)
     op.create_table("systems", _key("system"), _has("uid"))
     op.create_table("subscriptions", _key("source"), _key("job"), _key("system"))
-    op.create_table("news", _serial(), _has("system"), _has("kind"), _has("body"))
-    _index("news_in_order", "news", "id")
+    op.create_table("news", _serial(), _has("system"), _has("kind"), _may("sensor"), _has("body"))
+    _index("news_in_order", "news", "id", where="sensor IS NULL")
+    _index("news_of_sensors", "news", "id", where="sensor IS NOT NULL")
     op.create_table(
         "agents", _key("system"), _key("name"), _has("body"), _may("host"), _may("seen", instant), _may("sent")
     )
