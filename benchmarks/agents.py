@@ -76,7 +76,3 @@ def race(bench: Bench) -> None:
         title = f"{due:,} due at once through {agents} agent(s), {stamps.AT_A_TIME} at a time"
         rate = bench.show(title, "/s", _race(bench, agents, False, due, _rate))
         bench.target("at least half of Procrastinate's", rate[OURS] >= rate[BARE] / 2)
-
-
-def main() -> None:
-    race(Bench(rounds=3, scale=1, airflow=None))

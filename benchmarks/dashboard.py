@@ -149,6 +149,8 @@ def main() -> None:
             _pages(bench, site, runs)
             _watching(bench, site, folder / "stamps")
     print(f"\n{bench.summary()}")
+    if bench.missed:
+        raise SystemExit(1)
 
 
 if __name__ == "__main__":

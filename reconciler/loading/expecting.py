@@ -70,7 +70,8 @@ def _alike(old: list[str], new: list[str]) -> int:
 
 def _with_rows(text: str, rows: Sequence[str]) -> str:
     root: Any = YAML(typ="rt").compose(text)
-    key, value = next(((key, value) for key, value in root.value if key.value == "expect"), (None, None))
+    entry: Any = next((pair for pair in root.value if pair[0].value == "expect"), (None, None))
+    key, value = entry
     if root.flow_style:
         listed = json.dumps(list(rows), ensure_ascii=False)
         if key is None:

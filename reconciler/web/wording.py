@@ -47,8 +47,9 @@ def span(value: dt.timedelta | float | None) -> str:
     seconds = abs(value.total_seconds() if isinstance(value, dt.timedelta) else value)
     if seconds < 10:
         return f"{seconds * 1000:.0f} ms" if seconds < 0.9995 else f"{seconds:.1f}s".replace(".0", "")
-    (minutes, second), parts = divmod(round(seconds), 60), []
-    (hours, minute) = divmod(minutes, 60)
+    minutes, second = divmod(round(seconds), 60)
+    hours, minute = divmod(minutes, 60)
+    parts: list[str] = []
     for count, unit in zip((*divmod(hours, 24), minute, second), "dhms", strict=True):
         if count or parts:
             parts.append(f"{count}{unit}" if count else "")

@@ -66,7 +66,9 @@ def steps(rng, earlier, outside):
             options = {"retry": {"times": 1, "delay": "20m"}, "pools": {"q": 1}}
             job = sprinkle(rng, {"wait_for": source, "timeout": "3h"}, 0.3, options)
         elif kind < 0.2 and (streams := [each for each in earlier if each.startswith("s")]):
-            job = sprinkle(rng, {"stream": rng.choice(streams)}, 0.4, {"retry": {"times": 1}, "timeout": "2h"})
+            job = sprinkle(
+                rng, {"stream": rng.choice(streams)}, 0.4, {"retry": {"times": 1}, "timeout": "2h"}
+            )
         else:
             job = task(rng)
         if jobs and rng.random() < 0.8:

@@ -46,7 +46,7 @@ class Forecasts:
         self.made = 0
 
     def of(self, estate: Estate, day: dt.date) -> Forecast:
-        forecast = self._dates[day] = self._dates.pop(day, None) or Forecast()
+        forecast = self._dates[day] = self._dates.pop(day, Forecast())
         if len(self._dates) > KEPT_DATES:
             del self._dates[next(iter(self._dates))]
         action = browsing.last_action(estate.store, estate.now - ONE_DAY)
