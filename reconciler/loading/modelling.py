@@ -120,10 +120,8 @@ def _recover(made: Modelled, kind: str, faults: list[Fault]) -> list[Fault]:
 def _salvage(kind: str, data: Data, faults: list[Fault]) -> Document | None:
     """The document less the keys at fault."""
     kept = dict(data)
-    if isinstance(data.get("jobs"), dict):
-        kept["jobs"] = {
-            name: dict(step) if isinstance(step, dict) else {} for name, step in data["jobs"].items()
-        }
+    if isinstance(steps := kept.pop("jobs", None), dict):
+        kept["jobs"] = {name: dict(step) if isinstance(step, dict) else {} for name, step in steps.items()}
     for path in (fault.path for fault in faults if fault.path):
         if kind == "Stream" and path[0] == "jobs" and len(path) > 1 and "jobs" in kept:
             step = kept["jobs"][path[1]]

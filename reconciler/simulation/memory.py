@@ -1,13 +1,17 @@
 """The archive of a simulation: the same questions as the store answers, from memory."""
 
 import datetime as dt
+from bisect import insort
 from dataclasses import replace
+from operator import attrgetter
 
 from reconciler.engine.archive import COUNTS_AS_RUN, Changes, renamed
 from reconciler.engine.orders import Order
 from reconciler.engine.records import Entry, Event, Notice
 from reconciler.engine.runs import Run
 from reconciler.spec.catalog import Catalog, Definition
+
+NUMBER = attrgetter("id")
 
 
 class Memory:
@@ -33,7 +37,7 @@ class Memory:
             if id not in self.all_runs:
                 self.all_runs[id] = run
                 if run.pass_number is None:
-                    self._by_job.setdefault(run.job, {}).setdefault(run.date, []).append(run)
+                    self._file(run.job, run)
                 if run.parent:
                     self._children.setdefault(run.parent, []).append(run)
         for key, order in changes.orders.items():
@@ -46,11 +50,14 @@ class Memory:
         self.journal += changes.journal
         self.notices += changes.notices
 
+    def _file(self, job: str, run: Run) -> None:
+        insort(self._by_job.setdefault(job, {}).setdefault(run.date, []), run, key=NUMBER)
+
     def _rename(self, old: str, new: str) -> None:
         for job in [job for job in self._by_job if renamed(job, old, new) != job]:
-            for day, runs in self._by_job.pop(job).items():
-                self._by_job.setdefault(renamed(job, old, new), {}).setdefault(day, []).extend(runs)
-                self.names = {run.id: job for run in runs} | self.names
+            for run in (run for runs in self._by_job.pop(job).values() for run in runs):
+                self._file(renamed(job, old, new), run)
+                self.names.setdefault(run.id, job)
         for run in self.all_runs.values():
             run.job = renamed(run.job, old, new)
         for key in [key for key in self._events if renamed(key, old, new) != key]:
@@ -62,8 +69,9 @@ class Memory:
 
     def runs(self, job: str, day: dt.date | None, limit: int | None) -> list[Run]:
         by_day = self._by_job.get(job, {})
-        runs = by_day.get(day, []) if day else [run for runs in by_day.values() for run in runs]
-        return sorted(runs, key=lambda run: -run.id)[:limit]
+        days = [by_day.get(day, [])] if day else by_day.values()
+        newest = (run for runs in days for run in runs[-(limit or 0) :])
+        return sorted(newest, key=NUMBER, reverse=True)[:limit]
 
     def children(self, parent: int) -> list[Run]:
         return self._children.get(parent, [])

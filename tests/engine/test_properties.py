@@ -122,8 +122,11 @@ def test_every_due_start_ends_with_one_recorded_status(store, tmp_path, seed):
     end = twins.now
     twins.step([Request(end, parse_command("release --all")[0])])
     twins.store, twins.processes.outcomes = None, {}
-    twins.run_until(end + timedelta(days=40))
     due = Counter((row.target, row.time, row.date) for row in forecast(estate.catalog, START, end))
-    runs = [run for run in twins.memory.all_runs.values() if run.instance and run.scheduled_at < end]
+    for days in range(2, 42, 2):
+        twins.run_until(end + timedelta(days=days))
+        runs = [run for run in twins.memory.all_runs.values() if run.instance and run.scheduled_at < end]
+        if all(run.final for run in runs):
+            break
     assert Counter((run.job, run.scheduled_at, run.date) for run in runs) == due
     assert [run for run in runs if not run.final] == []

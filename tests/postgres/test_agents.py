@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from reconciler.engine.watches import BACKLOG
 from tests.postgres.estates import STAMP, WAIT, agent, chain, documents, job, succeeded
 from tests.serving import until
 
@@ -167,7 +168,7 @@ def test_an_agent_needs_a_database_and_a_definition(site, project):
 
 
 def test_a_flood_of_hits_waits_in_the_store_and_keeps_no_result_waiting(site):
-    count = 5000
+    count = BACKLOG + 5000
     tree = site.main.write(
         documents(
             agent("a"),
@@ -184,6 +185,6 @@ def test_a_flood_of_hits_waits_in_the_store_and_keeps_no_result_waiting(site):
     until(lambda: sum(site.sql(tally)[0]) == count, what=lambda: site.sql(tally))
     site.main.cli("run", "other", "--wait")
     [(taken, waiting)] = site.sql(tally)
-    assert waiting >= count / 2 and taken + waiting == count
+    assert waiting >= 2500 and taken + waiting == count
     tree.write_text(tree.read_text().replace("event:line", "event:else"))
     until(lambda: site.sql(tally)[0][1] == 0)

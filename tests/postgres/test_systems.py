@@ -26,7 +26,7 @@ def test_a_job_starts_those_of_another_system_even_one_that_is_down(site):
     )
     listener = site.serve(west)
     assert west.json("status")["missing_systems"] == ["east"]
-    assert "east" in (why := west.cli("why", "status").stdout) and "does not exist" in why
+    assert "there is no system 'east'" in west.cli("why", "status").stdout
     site.serve(east)
     east.cli("run", "load")
     assert sorted(line.split()[0] for line in site.awaits("ran", 2)) == ["raised", "status"]

@@ -80,7 +80,7 @@ command: |
 ---
 {{kind: Job, name: stuck, command: '{GATE}', pools: {{ledger: 2}}}}
 ---
-{{kind: Job, name: chatty, command: 'echo "first {MARKUP}"; {GATE}; echo "last \\u00e9"'}}
+{{kind: Job, name: chatty, command: 'echo "first {MARKUP}"; {GATE}; echo "last é"'}}
 ---
 {{kind: Job, name: verbose, command: 'seq -f "line %g é" 30000'}}
 ---
