@@ -60,7 +60,7 @@ def _look_for_answer(store: Store, state: Path, id: int) -> Answer | None:
 def _stand_in(store: Store, home: Path) -> None:
     """Empty the inbox as a scheduler would, after what has happened meanwhile, but start nothing."""
     from reconciler.execution.executor import Executor
-    from reconciler.runtime.ledger import Ledger
+    from reconciler.runtime.ledger import Ledger, now
     from reconciler.runtime.local import finished
 
     ledger, executor = Ledger(store), Executor(home)
@@ -68,7 +68,7 @@ def _stand_in(store: Store, home: Path) -> None:
     while more:
         endings = finished(store, home, ledger.engine.state.past.unfinished())
         requests, application, more = ledger.read_inbox()
-        step = ledger.step([*endings, *requests], live=False, tree=application)
+        step = ledger.step(now(), [*endings, *requests], live=False, tree=application)
         ledger.commit(step)
         for effect in step.changes.effects:
             if isinstance(effect, Kill) and not effect.agent:

@@ -1,5 +1,6 @@
 """The scheduler's loop: sleep until something happens, step the engine, commit, and only then act."""
 
+import datetime as dt
 import logging
 import select
 import time
@@ -28,9 +29,10 @@ from reconciler.store.history import History
 from reconciler.store.inbox import Application
 from reconciler.store.store import Store, StoreError
 
-LONGEST_SLEEP = 1.0
-"""Sleeping is by the monotonic clock, so this bounds how late a jump of the wall clock is noticed."""
-POLL_SECONDS = 0.9
+POLL_SECONDS = 1.0
+"""Sleeping is by the monotonic clock, so this also bounds how late a jump of the wall clock is noticed."""
+HEAD_START = dt.timedelta(milliseconds=5)
+"""A scheduled start is committed this early, so that the sync does not make it late. Its process is not early."""
 IDLE_BEFORE_UPKEEP = 0.2
 FIRST_LOOK_SECONDS = 5.0
 NO_AGENTS = "it is to run on an agent, and agents need a PostgreSQL store (--db)"
@@ -102,18 +104,26 @@ class Controller:
         self.engine.resume(now())
         watches.await_last_looks(self.engine.state, now())
 
-    def _sleep(self, inbox_bell: int) -> None:
-        pause = min(LONGEST_SLEEP, (self.engine.next_wake() - now()).total_seconds())
+    def _next_start(self) -> dt.datetime | None:
+        """When one can be given a head start. An agent would take its job at the commit."""
+        return None if self.ledger.relay else self.engine.state.order_timers.next
+
+    def _patience(self) -> float:
         if self._inputs or self._offers or self._check_inbox:
-            pause = 0
+            return 0
+        wake, start = self.engine.next_wake(), self._next_start()
+        wake = min(wake, start - HEAD_START) if start else wake
+        return max(0, min(self._poll_at - time.monotonic(), (wake - now()).total_seconds()))
+
+    def _sleep(self, inbox_bell: int) -> None:
+        pause = self._patience()
         bell = self.bell.fileno()
         descriptors = [bell, inbox_bell, *self.jobs.descriptors()]
         first = min(pause, 0.01 if self.upkeep.pruning else IDLE_BEFORE_UPKEEP)
-        woken = select.select(descriptors, [], [], max(0, first))[0]
+        woken = select.select(descriptors, [], [], first)[0]
         if not woken and pause > first:
             self._keep_up()
-            pause = min(pause - first, (self.engine.next_wake() - now()).total_seconds())
-            woken = select.select(descriptors, [], [], 0 if self.upkeep.pruning else max(0, pause))[0]
+            woken = select.select(descriptors, [], [], 0 if self.upkeep.pruning else self._patience())[0]
         if bell in woken:
             self.bell.heard()
         if time.monotonic() >= self._poll_at:
@@ -145,14 +155,19 @@ class Controller:
             inputs += requests
         if not tree and self._offers:
             tree = self._offers.popleft()
+        moment, start = now(), self._next_start()
+        ahead = start - moment if start and moment < start <= moment + HEAD_START else dt.timedelta()
+        act_at = time.monotonic() + ahead.total_seconds()
         # After an outage, nothing is caught up until all that operators did meanwhile is known.
-        step = self.ledger.step(inputs, not (first and self._check_inbox), tree, thorough=first)
+        step = self.ledger.step(moment + ahead, inputs, not (first and self._check_inbox), tree, first)
         step.positions = [(batch.watch, batch.positions) for batch in batches]
         if not self._commit(step):
             return
         changes = step.changes
         if step.decision:
             self._learn(self.engine.state.catalog)
+        if ahead:
+            time.sleep(max(0, act_at - time.monotonic()))
         self._act(changes.effects)
         self.jobs.forget(endings)
         self.hub.stored(batches)

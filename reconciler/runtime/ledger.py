@@ -69,9 +69,13 @@ class Ledger:
         return inputs, None, more or len(messages) == inbox.BATCH
 
     def step(
-        self, inputs: list[Input], live: bool, tree: Offer | Application | None = None, thorough: bool = False
+        self,
+        moment: dt.datetime,
+        inputs: list[Input],
+        live: bool,
+        tree: Offer | Application | None = None,
+        thorough: bool = False,
     ) -> Step:
-        moment = now()
         try:
             decision = self._decide(tree, moment, thorough) if tree else None
             changes = self.engine.step(moment, [*inputs, *(decision.inputs if decision else ())], live)

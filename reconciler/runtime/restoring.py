@@ -93,7 +93,7 @@ def _pass_over_the_gap(store: Store) -> tuple[int, int]:
     """Record each start since the backup as held or missed now, so that no early `release` sets them off."""
     ledger = Ledger(store)
     last_run = ledger.engine.state.clock.last_run
-    step = ledger.step([], live=True)
+    step = ledger.step(now(), [], live=True)
     ledger.commit(step)
     passed = sum(run.id > last_run and run.cause in SCHEDULED for run in step.changes.runs.values())
     return passed, len(ledger.engine.state.past.unfinished())
