@@ -13,6 +13,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 OURS, FLOOR, APSCHEDULER, AIRFLOW = "reconciler", "floor", "APScheduler", "Airflow"
+APSCHEDULER_WAL = "APScheduler on WAL"
 SLOW_ROUNDS = 3
 
 

@@ -1,16 +1,25 @@
 """How fast jobs start: one after another, all at once, and on the second."""
 
+import sqlite3
 import statistics
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 from benchmarks import stamps
-from benchmarks.scoring import AIRFLOW, APSCHEDULER, FLOOR, OURS, Bench, scratch
+from benchmarks.scoring import AIRFLOW, APSCHEDULER, APSCHEDULER_WAL, FLOOR, OURS, Bench, scratch
 from benchmarks.sides import airflow, apart, ours
 
 Figure = Callable[[list[float]], float]
 """From when each job ran, in seconds after it was due (or, in a chain, after the first was)."""
+
+
+def _on_wal(workload: str, file: Path, count: int) -> float:
+    """APScheduler has no setting for it, but the mode stays with the file."""
+    with closing(sqlite3.connect(file.with_name("apscheduler.db"))) as store:
+        store.execute("PRAGMA journal_mode=WAL")
+    return apart.call("aps", workload, file, count)
 
 
 def _race(bench: Bench, workload: str, count: int, airflows: int, figure: Figure) -> dict[str, list[float]]:
@@ -25,6 +34,7 @@ def _race(bench: Bench, workload: str, count: int, airflows: int, figure: Figure
     sides = {
         FLOOR: partial(measure, partial(apart.call, "floor", workload)),
         APSCHEDULER: partial(measure, partial(apart.call, "aps", workload)),
+        APSCHEDULER_WAL: partial(measure, partial(_on_wal, workload)),
         OURS: partial(measure, getattr(ours, workload)),
     }
     if bench.airflow:

@@ -1,4 +1,4 @@
-"""APScheduler 3, with its jobs in SQLite under the same WAL and sync settings as ours.
+"""APScheduler 3, with its jobs in SQLite: as it ships, or with that file switched to WAL like ours.
 
 It has no dependencies between jobs, so in a chain each job adds the next. Its misfire limit is off, or it
 would drop most of a burst. It keeps no history and no logs, and is not asked to.
@@ -24,7 +24,7 @@ scheduler = BackgroundScheduler()
 
 
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON"):
+    for pragma in ("synchronous=FULL", "fullfsync=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
