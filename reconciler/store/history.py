@@ -21,7 +21,7 @@ from reconciler.timing.clock import ONE_DAY, period_start
 Condition = sa.ColumnElement[bool]
 _RUN = sa.select(RUNS.c.job, RUNS.c.body).where(RUNS.c.system == sa.bindparam("system"))
 _BY_ID = _RUN.where(RUNS.c.id == sa.bindparam("id"))
-_BY_PARENT = _RUN.where(RUNS.c.parent == sa.bindparam("id")).order_by(RUNS.c.id)
+_BY_PARENT = _RUN.where(RUNS.c.parent == sa.bindparam("id"))
 _OF_DAY = _RUN.where(RUNS.c.job == sa.bindparam("job"), RUNS.c.date == sa.bindparam("date"), ~RUNS.c.is_pass)
 _LATEST_OF_DAY = _OF_DAY.order_by(RUNS.c.id.desc()).limit(1)
 
@@ -84,7 +84,8 @@ class History:
         return sorted(self._runs(_RUN.where(RUNS.c.ended_at.is_(None))), key=lambda run: run.id)
 
     def children(self, parent: int) -> list[Run]:
-        return self._runs(_BY_PARENT, id=parent)
+        # Asked to sort these, SQLite would walk all of history by id.
+        return sorted(self._runs(_BY_PARENT, id=parent), key=lambda run: run.id)
 
     def last_ran(self, job: str, before: dt.date) -> dt.date | None:
         ran = RUNS.c.status.in_([status.value for status in COUNTS_AS_RUN])

@@ -145,6 +145,10 @@ def test_the_plan_expects_reactions_and_finds_the_critical_path(site, offset):
     assert "at risk" in site.page(f"/plan?date={day(offset)}&at=17&hours=2")
 
 
+def test_no_deadline_was_missed_before_its_job_was_applied(site):
+    assert site.plan(date=day(-1))["deadlines"] == []
+
+
 def test_orders_are_suspended_moved_cancelled_and_made_again(site):
     def order():
         return site.plan(schedule="movable")["rows"][0]["order"]

@@ -112,10 +112,19 @@ class Projection:
             if run.date == self.day and run.pass_number is None:
                 self.expected.lanes.setdefault(self._lane(run), []).append(run)
                 yield
+        yield from self._deadlines()
+
+    def _deadlines(self) -> Iterator[None]:
+        """One that went by with neither a run nor an alert did so before its job was applied."""
+        state = self.sandbox.state
+        alerts = browsing.entries(self.history.store, MAX_RUNS, kinds=("late",), day=self.day)
+        late = {entry.subject for entry in alerts}
         for job, work in state.catalog.work.items():
             if work.monitor and work.monitor.end_by is not None and state.is_due(job, self.day):
                 by = instant(self.day, work.monitor.end_by, state.zone_of(job))
-                self.expected.deadlines.append(deadline(state, job, self.day, by, self.began))
+                found = deadline(state, job, self.day, by, self.began)
+                if found.path or by > self.began or job in late:
+                    self.expected.deadlines.append(found)
                 yield
 
     def _plan(self) -> Iterator[None]:
