@@ -35,13 +35,15 @@ class History:
         store = self.store
         with store.reading():
             clock, catalog = store.record(Clock) or Clock(now, now.date()), revisions.catalog(store)
-            recent = ORDERS.c.date >= (clock.period - ORDER_MEMORY).isoformat()
+            first = clock.period - ORDER_MEMORY
+            # With `+ ""`, SQLite looks among the open orders, and not among all the old ones.
+            overdue = self._orders(ORDERS.c.due.is_not(None), ORDERS.c.date + "" < first.isoformat())
             events = self.events_since(period_start(clock.period, catalog.settings) - ONE_DAY)
             return Snapshot(
                 clock,
                 catalog,
                 self.unfinished(),
-                self._orders(ORDERS.c.due.is_not(None), ~recent) + self._orders(recent),
+                overdue + self.orders_since(first),
                 store.records(JobState),
                 store.records(SensorState),
                 store.records(Token),

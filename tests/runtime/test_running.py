@@ -3,6 +3,7 @@
 import http.server
 import json
 import threading
+from datetime import datetime
 
 from tests.serving import Server, lines_of, until
 
@@ -175,3 +176,20 @@ def test_a_notification_survives_a_dead_receiver_and_a_restart(project):
     receiver.shutdown()
     assert len(received) == 1 and received[0].endswith("exit code 9")
     assert "s3cret" not in server.output
+
+
+def test_a_start_that_is_committed_ahead_does_not_run_ahead(project):
+    """With a head start of half a second, a process that did not wait for its time would show."""
+    project.write(
+        "import datetime, reconciler.runtime.controller as c\nc.HEAD_START = datetime.timedelta(seconds=0.5)",
+        "site/sitecustomize.py",
+    )
+    project.env["PYTHONPATH"] = str(project.root / "site")
+    project.write("{kind: Job, name: tick, when: {repeat: {every: 1s}}, command: 'date +%s >> ../ran'}")
+    with Server(project) as server:
+        server.says("succeeded tick", times=3)
+    due = [
+        datetime.fromisoformat(run["scheduled_at"]) for run in project.json("history") if run["started_at"]
+    ]
+    ran = zip(sorted(due), lines_of(project.root / "ran"), strict=False)
+    assert [int(at) >= time.timestamp() for time, at in ran][:3] == [True] * 3
