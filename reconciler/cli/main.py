@@ -1,5 +1,6 @@
 """The entry point: finds the subcommand, imports only its module, and is the one error boundary."""
 
+import gc
 import importlib
 import os
 import sys
@@ -112,3 +113,6 @@ def main() -> None:
         traceback.print_exc()
         print("error: this is a fault in reconciler; please report it with the lines above", file=sys.stderr)
         sys.exit(3)
+    finally:
+        # The process is about to end, and a last collection of a large heap would take seconds.
+        gc.freeze()

@@ -53,19 +53,22 @@ def say(message: str) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns that are never cut short. A column with nothing in it is left out."""
+    columns = [
+        ["" if cell is None else str(cell) for cell in each] for each in zip(header, *rows, strict=True)
+    ]
+    if shown := [_aligned(column) for column in columns if any(column[1:])]:
+        first, *rest = ("  ".join(row).rstrip() for row in zip(*shown, strict=True))
+        typer.echo("\n".join([typer.style(first, bold=True), *rest]))
+
+
+def _aligned(column: list[str]) -> Iterator[str]:
+    """Each distinct text is worked out once, since a long table repeats itself."""
     from rich.cells import cell_len
 
-    cells = [
-        ["" if cell is None else printable(str(cell)).replace("\n", " ") for cell in row] for row in rows
-    ]
-    shown = [column for column in range(len(header)) if any(row[column] for row in cells)]
-    widths = {column: max(cell_len(row[column]) for row in [header, *cells]) for column in shown}
-
-    def line(row: Sequence[str]) -> str:
-        return "  ".join(paint(row[n]) + " " * (widths[n] - cell_len(row[n])) for n in shown).rstrip()
-
-    if cells:
-        typer.echo("\n".join([typer.style(line(header), bold=True), *map(line, cells)]))
+    plain = {cell: printable(cell).replace("\n", " ") for cell in set(column)}
+    width = max(map(cell_len, plain.values()))
+    padded = {cell: paint(text) + " " * (width - cell_len(text)) for cell, text in plain.items()}
+    return map(padded.__getitem__, column)
 
 
 def print_section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -1,6 +1,5 @@
 """`reconciler validate`: every problem in the definitions, in one pass."""
 
-import gc
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from reconciler.cli.options import DEFINITIONS, Env, Json, PathArgument
 from reconciler.cli.output import paint, print_json, printable, say
+from reconciler.collector import no_collection
 
 if TYPE_CHECKING:
     from reconciler.loading.problems import Problem
@@ -20,6 +20,7 @@ class Format(StrEnum):
     GITHUB = "github"
 
 
+@no_collection()
 def validate(
     path: PathArgument = DEFINITIONS,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
@@ -33,15 +34,12 @@ def validate(
 
     Example: reconciler validate definitions --strict
     """
-    # All that this short process makes lives to its end, so collecting, at exit too, is only a cost.
-    gc.disable()
     from reconciler.loading.loader import Loader
     from reconciler.loading.problems import counted
 
     if json and format is not Format.TEXT:
         raise typer.BadParameter("give either --json or --format")
     loaded = Loader(path, env).validate()
-    gc.freeze()
     if json:
         print_json([{key: getattr(problem, key) for key in FIELDS} for problem in loaded.problems])
     else:

@@ -43,7 +43,7 @@ def _tell(state: State, key: str, fact: Fact, isolated: bool, deaf: frozenset[st
 
 
 def _posting(state: State, run: Run, status: Status) -> None:
-    parent = state.past.run(run.parent)
+    parent = state.past.run(run.parent) if run.parent else None
     if run.pass_number is None:
         if run.job in state.wiring.listeners or run.job in state.wiring.openers:
             fact = Fact(run.date, status, run.id, run.output, state.sequence())

@@ -64,10 +64,12 @@ def replan(state: State, name: str) -> None:
 
 
 def plan_day(state: State, schedule: Schedule, day: dt.date, requested: bool = False) -> None:
-    existing = sorted(state.plan.get(schedule.name, {}).get(day, {}).values(), key=lambda order: order.id)
-    requested = requested or any(order.requested for order in existing)
+    existing: list[Order] = []
+    if planned := state.plan.get(schedule.name, {}).get(day):
+        existing = [planned[id] for id in sorted(planned)]
+        requested = requested or any(order.requested for order in existing)
     day_starts = state.timetable.starts(schedule, day) if requested or schedule.plan == "auto" else []
-    within_reach = day <= state.clock.period + ONE_DAY * state.settings.plan_days
+    within_reach = (day - state.clock.period).days <= state.settings.plan_days
     if not (
         existing or (day_starts and (requested or within_reach or day_starts[0].time < state.period_end))
     ):
@@ -96,7 +98,7 @@ def submit_if_due(state: State, order: Order, schedule: Schedule | None) -> None
 def _is_submitted(state: State, order: Order, schedule: Schedule) -> bool:
     if order.submitted_by_hand or schedule.submit == "manual":
         return order.submitted_by_hand
-    near = order.date <= state.clock.period + ONE_DAY * state.settings.submit_days
+    near = (order.start.date - state.clock.period).days <= state.settings.submit_days
     return order.submitted or order.requested or near or order.due < state.period_end
 
 

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from reconciler.engine.archive import Archive, Changes, Snapshot
 from reconciler.engine.naming import UNCHANGED, Names
@@ -131,7 +131,9 @@ class State:
             return steps.get(run.step) or steps[name]
         if not run.definition:
             return Work()
-        return cast("Work", self.definition(run.definition).spec)
+        # Asked a dozen times for each run, so it spares itself every call that it can.
+        kept = self._definitions.get(run.definition) or self.definition(run.definition)
+        return kept.spec  # type: ignore[return-value]
 
     def task(self, run: Run) -> Task:
         work = self.work(run)
@@ -153,7 +155,7 @@ class State:
 
     def holder_of(self, run: Run) -> str | None:
         """What keeps `run` on hold: its job, or any stream or step around it."""
-        for each in self.outwards(run):
+        for each in self.outwards(run) if run.parent else (run,):
             if holder := self.holder(each.job):
                 return holder
         return None

@@ -120,7 +120,7 @@ class Watcher:
                     watch_filter=_may_matter,
                     stop_event=self._stopped,
                     debounce=50,
-                    step=20,
+                    step=50,
                     rust_timeout=500,
                     yield_on_timeout=True,
                     ignore_permission_denied=True,
