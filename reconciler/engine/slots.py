@@ -7,15 +7,16 @@ from reconciler.engine.runs import Kind, Run, Stage
 from reconciler.engine.state import Needs, State
 from reconciler.spec.jobs import Task
 
-NOTHING = Needs(None, ())
+NOTHING, HERE = Needs(None, ()), Needs("", ())
+NEED_NOTHING = frozenset({Kind.STREAM, Kind.CYCLE, Kind.OUTSIDE})
 
 
 def needs(state: State, run: Run) -> Needs:
-    if run.kind in (Kind.STREAM, Kind.CYCLE, Kind.OUTSIDE):
+    if run.kind in NEED_NOTHING:
         return NOTHING
     task = state.task(run)
     place = (task.agent or "") if run.kind is Kind.COMMAND else None
-    return Needs(place, tuple(sorted(task.pools.items())) if task.pools else ())
+    return HERE if place == "" and not task.pools else Needs(place, tuple(sorted(task.pools.items())))
 
 
 def enqueue(state: State, run: Run) -> None:

@@ -19,6 +19,8 @@ def localize(moment: datetime, zone: str) -> datetime:
         return moment.astimezone(UTC)
     tz = ZoneInfo(zone)
     late = moment.replace(tzinfo=tz).astimezone(UTC)
+    if tz.utcoffset(moment) == tz.utcoffset(moment.replace(fold=1)):
+        return late
     early = moment.replace(tzinfo=tz, fold=1).astimezone(UTC)
     # Only in a gap does the second reading come first. The clocks changed somewhere between the two.
     offset = late.astimezone(tz).utcoffset()
