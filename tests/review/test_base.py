@@ -57,16 +57,16 @@ def test_an_ics_file_is_read_from_the_commit(project, git, diff):
 
 
 def test_links_and_submodules_are_followed_as_on_disk(project, git, diff):
-    project.write(JOB % ("a", "9:00"), "shared/a.yaml")
+    project.write(JOB % ("a", "9:00"), "common/a.yaml")
     project.write(JOB % ("b", "9:00"), "b.yaml")
     inner = project.write(JOB % ("c", "9:00"), "definitions/team/c.yaml").parent
-    for name, target in (("shared", "../shared"), ("b.yaml", "../b.yaml"), ("again", ".")):
+    for name, target in (("common", "../common"), ("b.yaml", "../b.yaml"), ("again", ".")):
         (project.root / "definitions" / name).symlink_to(target)
     git("init", cwd=inner)
     git.commit(inner)
     git.commit()
     assert names(diff()) == []
-    project.write(JOB % ("a", "9:30"), "shared/a.yaml")
+    project.write(JOB % ("a", "9:30"), "common/a.yaml")
     project.write(JOB % ("c", "9:30"), "definitions/team/c.yaml")
     assert names(diff()) == [("a", "changed"), ("c", "changed")]
 
