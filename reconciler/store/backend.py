@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.exc import DBAPIError, IntegrityError
@@ -44,6 +45,10 @@ class Backend(ABC):
             raise
         except DBAPIError as error:
             raise StoreError(f"cannot use the store '{self.name}': {error.orig}") from error
+
+    def run(self, statement: str, rows: list[dict[str, Any]] | None = None) -> None:
+        """Carry out compiled SQL that gives no result: once, or once for each row."""
+        self.connection.exec_driver_sql(statement, rows)
 
     def close(self) -> None:
         self.connection.close()

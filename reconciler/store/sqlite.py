@@ -6,8 +6,10 @@ import sqlite3
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, cast
 
 import sqlalchemy as sa
+from sqlalchemy.exc import DBAPIError
 
 from reconciler.errors import ReconcilerError
 from reconciler.store.backend import Backend
@@ -47,6 +49,17 @@ class Sqlite(Backend):
         )
         self._locks: dict[str, int] = {}
         super().__init__()
+        self._driver = cast(sqlite3.Connection, self.connection.connection.driver_connection)
+
+    def run(self, statement: str, rows: list[dict[str, Any]] | None = None) -> None:
+        """Each start waits for several of these, and SQLAlchemy would take longer over them than SQLite does."""
+        try:
+            if rows is None:
+                self._driver.execute(statement)
+            else:
+                self._driver.executemany(statement, rows)
+        except sqlite3.Error as error:
+            raise DBAPIError.instance(statement, None, error, sqlite3.Error) from error
 
     def another(self) -> "Sqlite":
         return Sqlite(self.state, create=False)

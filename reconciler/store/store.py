@@ -38,14 +38,14 @@ class Store:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         with self.explaining():
-            self.connection.exec_driver_sql(begin)
+            self.backend.run(begin)
             try:
                 yield
-                self.connection.exec_driver_sql("COMMIT")
+                self.backend.run("COMMIT")
             except BaseException:
                 with suppress(SQLAlchemyError):
                     if not self.connection.invalidated:
-                        self.connection.exec_driver_sql("ROLLBACK")
+                        self.backend.run("ROLLBACK")
                 raise
 
     def writing(self) -> AbstractContextManager[None]:
@@ -73,7 +73,7 @@ class Store:
         if rows:
             if table.name not in self._statements:
                 self._statements[table.name] = self._upsert(table, list(rows[0]))
-            self.connection.exec_driver_sql(self._statements[table.name], rows)
+            self.backend.run(self._statements[table.name], rows)
 
     def _upsert(self, table: sa.Table, columns: list[str]) -> str:
         """Compiled once: the hot path then costs only what the driver does."""
