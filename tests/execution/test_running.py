@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from reconciler.execution import connection
+from reconciler.execution.holder.log import Log
 from reconciler.execution.logs import log_path, remove_logs
 from reconciler.spec.base import Secret
 
@@ -130,6 +131,31 @@ def test_a_job_does_not_start_without_its_log(host):
     (host.state / "logs/0").unlink()
     assert host.run("echo y >> starts", id="2.1").code == 0
     assert host.starts() == ["y"]
+
+
+def test_a_job_does_not_start_if_a_directory_has_its_logs_name(host):
+    (host.state / "logs/0/1.log").mkdir(parents=True)
+    assert "cannot write the log" in host.run("echo x >> starts").error
+    assert not (host.root / "starts").exists()
+
+
+def test_each_silent_job_has_an_empty_log(host):
+    assert [host.run("true", id=id).code for id in ("1.1", "2.1")] == [0, 0]
+    assert {log.name: log.read_bytes() for log in host.state.glob("logs/0/*")} == {"1.log": b"", "2.log": b""}
+
+
+def test_output_waits_for_a_log_that_could_not_be_made_after_all(tmp_path):
+    (directory := tmp_path / "0").mkdir()
+    log = Log(f"{directory}/1.log", ())
+    directory.rmdir()
+    directory.touch()
+    log.create()
+    log.write(b"early\n")
+    assert log.error
+    directory.unlink()
+    log.write(b"late\n")
+    log.close()
+    assert (log.error, (directory / "1.log").read_bytes()) == (None, b"early\nlate\n")
 
 
 def test_a_long_state_path(idle_host):

@@ -44,6 +44,7 @@ class Job:
             raise
         with suppress(OSError):  # needed only if we die, and then the process can be searched for
             claimed.append(Process(self.pid, record.process_clock()))
+        self._log.create()
 
     def _start(self, inherited: Environment, spool: str, boot: str) -> int:
         request = self._request

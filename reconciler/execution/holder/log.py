@@ -13,13 +13,11 @@ SPARE = 64 << 10
 
 class Log:
     def __init__(self, path: str, secrets: tuple[bytes, ...]) -> None:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        try:
-            self._fd = os.open(path, flags, 0o600)
-        except FileNotFoundError:
-            os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-            self._fd = os.open(path, flags, 0o600)
-        room = HEAD - os.fstat(self._fd).st_size
+        """Raise OSError if it cannot be written. Making a file is slow, so a new one may wait for `create`."""
+        self._path = path
+        self._fd: int | None = None
+        can_wait = os.access(os.path.dirname(path) + "/", os.W_OK | os.X_OK) and not os.path.lexists(path)
+        room = HEAD if can_wait else HEAD - os.fstat(self._descriptor()).st_size
         self._room = max(room, SPARE)
         self._keep = TAIL if room > 0 else SPARE
         self._masker = Masker(secrets)
@@ -27,6 +25,10 @@ class Log:
         self._dropped = 0
         self._mid_line = False
         self.error: str | None = None
+
+    def create(self) -> None:
+        """If the disk refuses, each later write tries again."""
+        self._put(b"")
 
     def write(self, chunk: bytes, last: bool = False) -> None:
         self._kept += self._masker.feed(chunk, last)
@@ -51,8 +53,19 @@ class Log:
     def close(self) -> None:
         self.write(b"", last=True)
         self.flush()
-        with suppress(OSError):  # a network file system may report a failed write only now
-            os.close(self._fd)
+        if self._fd is not None:
+            with suppress(OSError):  # a network file system may report a failed write only now
+                os.close(self._fd)
+
+    def _descriptor(self) -> int:
+        if self._fd is None:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+            try:
+                self._fd = os.open(self._path, flags, 0o600)
+            except FileNotFoundError:
+                os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
+                self._fd = os.open(self._path, flags, 0o600)
+        return self._fd
 
     def _drain(self, limit: int) -> int:
         if self._dropped and not self.note(f"{self._dropped:,} bytes of output are left out here"):
@@ -65,8 +78,9 @@ class Log:
     def _put(self, data: bytes | bytearray) -> int:
         count = 0
         try:
+            fd = self._descriptor()
             while count < len(data):
-                count += os.write(self._fd, data[count:])
+                count += os.write(fd, data[count:])
             self.error = None
         except OSError as error:
             self.error = error.strerror
