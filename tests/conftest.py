@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -7,6 +8,13 @@ import textwrap
 import pytest
 
 from tests.cluster import Cluster, programs
+
+
+def pytest_configure():
+    # `nohup` and a shell's `&` leave these ignored, which every child would inherit. A handler is not inherited.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 class Project:
